@@ -1,0 +1,22 @@
+#include "core/base/parallel.hpp"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace roadsense {
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+  if (count == 1) return work(0);
+  // Isolated, so that a thread which waits here holding a lock takes no outer task that needs it.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work); });
+}
+
+void parallel_runs(std::size_t count, std::size_t run,
+                   const std::function<void(std::size_t, std::size_t)>& work) {
+  parallel_for((count + run - 1) / run,
+               [&](std::size_t i) { work(i * run, std::min(run, count - i * run)); });
+}
+
+}  // namespace roadsense

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <roadsense/field.hpp>
+#include <span>
+
+#include "core/fusion/options.hpp"
+#include "core/gp/prior.hpp"
+#include "core/road/speeds.hpp"
+
+namespace roadsense {
+
+/// One of several processes that share a prediction. Each takes the blocks whose number leaves the
+/// remainder `rank`. The default is one process alone.
+struct Ranks {
+  std::size_t rank = 0;
+  std::size_t count = 1;
+  /// Replaces each number by its sum over all processes.
+  std::function<void(std::span<double>)> sum = [](std::span<double>) {};
+};
+
+/// A field to predict: at `time_s`, from the observations made up to `known_until_s`.
+struct Moment {
+  double known_until_s = 0;
+  double time_s = 0;
+};
+
+/// The fleet's map from recorded observations, with a block for each agent and none dropped.
+/// `observations` are in time order, and `moments` in rising order of both their times.
+void predict_offline(const Network& network, const Prior& prior, FusionMethod method,
+                     std::span<const Observation> observations, std::span<const Moment> moments,
+                     const std::function<void(const Moment&, const Field&)>& take,
+                     const Ranks& ranks = {});
+
+}  // namespace roadsense

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "core/gp/kernel.hpp"
+
+namespace roadsense {
+
+/// The support set U, and each segment's features phi(s) = chol(K_UU)^-1 k(U, s).
+struct Support {
+  std::vector<SegmentIndex> segments;
+  /// phi(0), then phi(1), and so on: `segments.size()` numbers each.
+  std::vector<double> features;
+};
+
+/// Picks by greedy largest remaining variance, and stops at `count` or at numerical rank.
+Support choose_support(const Kernel& kernel, std::size_t count);
+
+/// Uses the given segments, less any that the others already determine.
+Support given_support(const Kernel& kernel, std::span<const SegmentIndex> segments);
+
+}  // namespace roadsense

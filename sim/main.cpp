@@ -1,0 +1,3 @@
+#include <roadsense/main.hpp>
+
+int main(int argc, char** argv) { return roadsense::main(argc, argv); }

@@ -1,0 +1,255 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <roadsense/error.hpp>
+#include <roadsense/network.hpp>
+#include <roadsense/registry.hpp>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/fusion/options.hpp"
+#include "core/road/speeds.hpp"
+
+// A scenario as checked options. Paths are absolute, and an empty one was not given.
+namespace roadsense {
+
+/// Where a value stands in a scenario, for faults that show only once the data is read.
+struct Origin {
+  std::filesystem::path file;
+  std::size_t line = 0;
+  std::size_t column = 0;
+
+  InputError error(const std::string& cause) const { return {file, line, cause, column}; }
+  /// Where a value stands is no part of what it means.
+  bool operator==(const Origin&) const { return true; }
+};
+
+/// A segment that a scenario names.
+struct SegmentName {
+  std::string id;
+  Origin origin;
+
+  SegmentIndex in(const Network& network) const {
+    if (const auto found = network.find(id)) return *found;
+    throw origin.error("the network has no segment '" + id + "'");
+  }
+  bool operator==(const SegmentName&) const = default;
+};
+
+/// Local clock seconds since 1970-01-01 00:00 if `dated`, else an offset.
+struct Instant {
+  double seconds = 0;
+  bool dated = false;
+  bool operator==(const Instant&) const = default;
+};
+
+enum class DateOrder { unstated, day_first, month_first };
+
+struct GeneratedCity {
+  std::size_t segments = 775;
+  /// Apart from the scenario's seed, so that all runs of a study share the city.
+  std::uint64_t seed = 1;
+  bool operator==(const GeneratedCity&) const = default;
+};
+
+struct NetworkOptions {
+  std::filesystem::path file;
+  std::filesystem::path segments;
+  std::filesystem::path links;
+  std::optional<GeneratedCity> generate;
+  /// West, south, east, north: in degrees, or in metres where the network has no place on Earth.
+  std::optional<std::array<double, 4>> bbox;
+  /// The road classes to keep; empty keeps all.
+  std::vector<RoadClass> classes;
+  /// Metres in one of the file's lengths, and in one of its coordinates, where it does not say.
+  std::optional<double> length_unit_m;
+  std::optional<double> coordinate_unit_m;
+  /// The link table lists every near pair: keep the direct links only.
+  bool reduce_links = false;
+  bool operator==(const NetworkOptions&) const = default;
+};
+
+/// The columns of a long table or of probe records. An empty name is found by its usual names.
+struct ColumnNames {
+  std::string time;
+  std::string segment;
+  std::string speed;
+  std::string agent;
+  bool operator==(const ColumnNames&) const = default;
+};
+
+/// How to read a table of speeds or of probe records.
+struct TableOptions {
+  /// km/h in one of the file's speeds.
+  std::optional<double> unit_kmh;
+  ColumnNames columns;
+  std::optional<double> missing;
+  DateOrder date_order = DateOrder::unstated;
+  /// The zone whose clock a timestamp with an offset is converted to, such as Europe/Rome.
+  std::string timezone;
+  /// How far a position may lie from the segment that it is matched to.
+  double snap_m = 50;
+  bool operator==(const TableOptions&) const = default;
+};
+
+struct SpeedFile {
+  std::filesystem::path file;
+  TableOptions table;
+  /// For a table with no time column.
+  std::optional<Instant> start;
+  std::optional<double> interval_s;
+  std::filesystem::path locations;
+  bool operator==(const SpeedFile&) const = default;
+};
+
+struct TrafficOptions {
+  /// Empty for generated traffic.
+  std::optional<SpeedFile> recorded;
+  bool freeze = false;
+  /// Keep agents to the segments that the recording covers.
+  bool covered_only = false;
+  /// Of generated traffic: incidents an hour on a thousand segments.
+  double incident_rate = 4;
+};
+
+struct TimeOptions {
+  std::optional<Instant> start;
+  std::optional<double> duration_s;
+  /// Stop once the fleet has made this many.
+  std::optional<std::size_t> observations;
+  double step_s = 60;
+  double warmup_s = 0;
+  Origin origin;
+};
+
+struct PolicyChoice {
+  std::string name = "greedy-variance";
+  /// Every declared parameter, defaults filled in.
+  Settings settings;
+};
+
+enum class Motion { hop, drive };
+
+struct FleetGroup {
+  std::string name;
+  /// With `replay`, it is the number of recorded vehicles.
+  std::size_t agents = 8;
+  double noise_kmh = 3;
+  Motion motion = Motion::hop;
+  /// Of the first agents; the others start at random.
+  std::vector<SegmentName> start;
+  std::filesystem::path replay;
+  /// Empty follows the scenario's policy.
+  std::optional<PolicyChoice> policy;
+};
+
+enum class KernelKind { relational, euclidean, graph_matern, history };
+
+/// What is empty here is learned or derived before the run.
+struct ModelOptions {
+  /// `history: true`: the traffic file's rows before `time.start`.
+  bool history_from_traffic = false;
+  std::optional<SpeedFile> history;
+  std::filesystem::path file;
+  std::optional<KernelKind> kernel;
+  std::optional<double> mean_kmh;
+  std::optional<double> signal_sd_kmh;
+  std::optional<double> local_sd_kmh;
+  std::optional<double> flicker_sd_kmh;
+  std::optional<double> noise_sd_kmh;
+  std::optional<double> length_scale_m;
+  /// kForever for `forever`.
+  std::optional<double> memory_s;
+  std::size_t window = 120;
+  std::variant<std::size_t, std::vector<SegmentName>> support = std::size_t{64};
+  /// Take none of the shortcuts that large networks and fleets get.
+  bool exact = false;
+  Origin origin;
+  bool operator==(const ModelOptions&) const = default;
+};
+
+namespace event {
+struct Close {
+  SegmentName segment;
+};
+struct Reopen {
+  SegmentName segment;
+};
+struct Incident {
+  SegmentName segment;
+  double duration_s = 1200;
+  /// The share of its speed that the segment loses.
+  double severity = 0.85;
+};
+struct Fail {
+  AgentId agent = 0;
+};
+/// The new agent takes the next free id.
+struct Join {
+  /// Empty is the first group that is not replayed.
+  std::string group;
+  std::optional<SegmentName> start;
+};
+struct Blackout {
+  double duration_s = 0;
+};
+struct Retune {
+  std::optional<double> range_m;
+  std::optional<double> loss;
+};
+/// For every group that follows the scenario's policy.
+struct SwitchPolicy {
+  PolicyChoice policy;
+};
+}  // namespace event
+
+/// Happens at the start of the first step whose time is `at_s` or later.
+struct Event {
+  double at_s = 0;
+  std::variant<event::Close, event::Reopen, event::Incident, event::Fail, event::Join,
+               event::Blackout, event::Retune, event::SwitchPolicy>
+      action;
+  Origin origin;
+};
+
+/// A dotted key and its value as YAML text, as `--set KEY=VALUE` gives them.
+struct Override {
+  std::string key;
+  std::string value;
+};
+
+struct CompareCase {
+  std::string label;
+  std::vector<Override> overrides;
+};
+
+struct CompareOptions {
+  std::vector<CompareCase> cases;
+  /// Midnight of each day.
+  std::vector<Instant> days;
+};
+
+struct Scenario {
+  /// The file's stem or the built-in name, for titles.
+  std::string name;
+  std::uint64_t seed = 1;
+  NetworkOptions network;
+  TrafficOptions traffic;
+  /// The `probes` block: how to read `--observations` and `fleet.replay`.
+  TableOptions probes;
+  TimeOptions time;
+  std::vector<FleetGroup> fleet{FleetGroup{}};
+  ModelOptions model;
+  FusionMethod fusion = FusionMethod::d2fas_plus;
+  PolicyChoice policy;
+  RadioOptions radio;
+  double congested_below = 0.5;
+  std::vector<Event> events;
+  CompareOptions compare;
+};
+
+}  // namespace roadsense

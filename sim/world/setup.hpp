@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "core/gp/prior.hpp"
+#include "sim/io/read.hpp"
+#include "sim/scenario/scenario.hpp"
+
+namespace roadsense {
+
+/// All that is read or learned before a run. It is immutable, and none of it depends on the seed.
+struct Setup {
+  /// With the start, the duration and every learned value filled in: it repeats the run.
+  Scenario scenario;
+  std::shared_ptr<const RoadMap> map;
+  /// Null for generated traffic.
+  std::shared_ptr<const SpeedTable> recorded;
+  /// `time.start` on the recording's clock; for generated traffic, on the clock of its day.
+  Instant start;
+  std::shared_ptr<const Prior> prior;
+  /// For each fleet group, its recorded traces in seconds from `start`; empty if it has none.
+  std::vector<ProbeRecords> traces;
+  double seconds = 0;
+};
+
+/// Prepares scenarios, reading and learning only once what several have in common.
+/// Any number of threads may call it.
+class SetupCache {
+ public:
+  SetupCache();
+  ~SetupCache();
+  std::shared_ptr<const Setup> prepare(const Scenario& scenario, const Warn& warn);
+
+ private:
+  struct Shelves;
+  std::unique_ptr<Shelves> shelves_;
+};
+
+}  // namespace roadsense

@@ -1,0 +1,33 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(doctest REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+roadsense_sources(sources support)
+add_library(test_support OBJECT ${sources})
+roadsense_target(test_support)
+target_link_libraries(test_support PUBLIC roadsense::sim Boost::boost doctest::doctest Eigen3::Eigen
+  fmt::fmt rapidcheck)
+target_compile_definitions(test_support PUBLIC EIGEN_MAX_ALIGN_BYTES=32
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Tests spend their time inside the libraries, so optimising them would only slow the build.
+target_compile_options(test_support PUBLIC -O0)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# One test program a folder: tests/core/gp becomes test_gp.
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true core/* sim/*)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder FILENAME name)
+  if(name STREQUAL "view" AND NOT ROADSENSE_VIEWER)
+    continue()
+  endif()
+  roadsense_sources(sources ${folder})
+  add_executable(test_${name} ${sources})
+  roadsense_target(test_${name})
+  target_link_libraries(test_${name} PRIVATE test_support)
+  add_dependencies(test_${name} roadsense)
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
