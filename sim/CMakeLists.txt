@@ -14,6 +14,7 @@ target_link_libraries(roadsense_sim PUBLIC roadsense::core
 
 roadsense_sources(sources scenario io world study render cli)
 target_sources(roadsense_sim PRIVATE ${sources})
+roadsense_embed_assets(roadsense_sim)
 
 # Each folder names the libraries that only it uses.
 file(GLOB folder_needs CONFIGURE_DEPENDS */needs.cmake)

@@ -1,0 +1,10 @@
+# Eight probe cars map a weekday morning's rush in a generated city. Needs no data.
+version: 1
+seed: 1
+network:
+  generate: {kind: city, segments: 775}
+time: {duration: 3h, step: 30s, warmup: 15min}
+fleet: {agents: 8, noise: 3km/h, motion: hop}
+model: {support: 64}
+fusion: d2fas-plus
+policy: greedy-variance
