@@ -3,7 +3,7 @@ version: 1
 seed: 1
 network:
   generate: {kind: city, segments: 775}
-time: {duration: 3h, step: 30s, warmup: 15min}
+time: {duration: 3h, step: 30s}
 fleet: {agents: 8, noise: 3km/h, motion: hop}
 model: {support: 64}
 fusion: d2fas-plus

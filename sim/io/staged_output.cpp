@@ -4,7 +4,6 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <fstream>
 #include <roadsense/error.hpp>
 #include <system_error>
 
@@ -34,11 +33,20 @@ bool is_stream(const fs::path& path) {
 
 }  // namespace
 
+OutputFile::OutputFile(fs::path file)
+    : std::ofstream(file, std::ios::binary), file_(std::move(file)) {
+  imbue(std::locale::classic());
+}
+
+void OutputFile::finish() {
+  close();
+  if (fail()) throw std::runtime_error("cannot write " + file_.string() + ": " + last_error());
+}
+
 void write_file(const fs::path& file, std::string_view bytes) {
-  std::ofstream out(file, std::ios::binary);
+  OutputFile out(file);
   out << bytes;
-  out.close();
-  if (!out) throw std::runtime_error("cannot write " + file.string() + ": " + last_error());
+  out.finish();
 }
 
 StagingArea::StagingArea(const fs::path& near) : parent_(closest_existing(near)) {

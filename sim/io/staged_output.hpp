@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +11,18 @@
 // constructor, before any work is spent.
 namespace roadsense {
 
-/// Writes a whole file directly. Throws std::runtime_error if the disk does not take it.
+/// A file whose text is the same in every locale.
+class OutputFile : public std::ofstream {
+ public:
+  explicit OutputFile(std::filesystem::path file);
+  /// Closes it. Throws std::runtime_error if the disk did not take it all.
+  void finish();
+
+ private:
+  std::filesystem::path file_;
+};
+
+/// Writes a whole OutputFile.
 void write_file(const std::filesystem::path& file, std::string_view bytes);
 
 /// A hidden folder beside a destination, made when it is first needed and removed with this object.

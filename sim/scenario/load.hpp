@@ -7,6 +7,8 @@
 
 namespace roadsense {
 
+inline constexpr unsigned kScenarioVersion = 1;
+
 /// Reads a path, or the name of a built-in scenario, with `overrides` applied in order.
 Scenario load_scenario(const std::string& path_or_name, const std::vector<Override>& overrides,
                        const Registry& registry);

@@ -118,6 +118,8 @@ struct TrafficOptions {
 
 struct TimeOptions {
   std::optional<Instant> start;
+  /// `start` was given as `07:30`: it counts from midnight, not from the start of the traffic.
+  bool start_is_time_of_day = false;
   std::optional<double> duration_s;
   /// Stop once the fleet has made this many.
   std::optional<std::size_t> observations;
@@ -220,6 +222,8 @@ struct Event {
 struct Override {
   std::string key;
   std::string value;
+  /// Empty on the command line.
+  Origin origin;
 };
 
 struct CompareCase {

@@ -23,6 +23,8 @@ struct Setup {
   double seconds = 0;
 };
 
+double best_sensor_noise_kmh(const Scenario& scenario);
+
 /// Prepares scenarios, reading and learning only once what several have in common.
 /// Any number of threads may call it.
 class SetupCache {

@@ -1,0 +1,158 @@
+#include <fmt/core.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <CLI/CLI.hpp>
+#include <roadsense/main.hpp>
+
+#include "sim/cli/command.hpp"
+#include "sim/cli/progress.hpp"
+#include "sim/scenario/entry.hpp"
+
+namespace roadsense {
+
+// A command that is not built in is left out.
+[[gnu::weak]] Command view_command();
+[[gnu::weak]] Command compare_command();
+[[gnu::weak]] Command predict_command();
+[[gnu::weak]] Command fit_command();
+[[gnu::weak]] Command regress_command();
+[[gnu::weak]] Command inspect_command();
+[[gnu::weak]] Command init_command();
+
+namespace {
+
+constexpr int kFailedStatus = 1;
+constexpr int kBadInputStatus = 2;
+constexpr std::uint64_t kMostThreads = 1024;
+
+/// Declares an argument by the type of its target.
+struct Declare {
+  CLI::App& parser;
+  const Argument& argument;
+
+  CLI::Option* operator()(bool* flag) const {
+    return parser.add_flag(argument.name, *flag, argument.help);
+  }
+  CLI::Option* operator()(std::string* text) const {
+    return parser.add_option(argument.name, *text, argument.help)->type_name("TEXT");
+  }
+  CLI::Option* operator()(std::vector<std::string>* texts) const {
+    return parser.add_option(argument.name, *texts, argument.help)->allow_extra_args(false);
+  }
+  CLI::Option* operator()(std::optional<double>* number) const {
+    return parsed("NUMBER",
+                  [number](auto& text) { *number = parse_quantity(text, Dimension::none); });
+  }
+  CLI::Option* operator()(std::optional<std::uint64_t>* count) const {
+    return parsed("N", [count](auto& text) { *count = parse_count(text); });
+  }
+
+  /// Numbers follow the rules of a scenario: CLI11 would read 010 as eight, and wrap -1.
+  CLI::Option* parsed(const char* type,
+                      const std::function<void(const std::string&)>& store) const {
+    const auto checked = [store, name = argument.name](const std::string& text) {
+      try {
+        store(text);
+      } catch (const InputError& fault) {
+        throw InputError(name + ": " + fault.what());
+      }
+    };
+    return parser.add_option_function<std::string>(argument.name, checked, argument.help)
+        ->type_name(type);
+  }
+};
+
+void declare(CLI::App& program, const Command& command, std::optional<std::uint64_t>& threads) {
+  CLI::App& parser = *program.add_subcommand(command.name, command.help);
+  parser.footer("Example:\n  " + command.example);
+  std::vector<Argument> arguments = command.arguments;
+  arguments.push_back(
+      {"--threads", "How many threads to use (default: one a processor)", &threads});
+  for (const Argument& argument : arguments) {
+    std::visit(Declare{parser, argument}, argument.target)->required(argument.required);
+  }
+}
+
+std::string examples(const std::vector<Command>& commands) {
+  std::string text = "Examples:\n";
+  for (const Command& command : commands) text += "  " + command.example + '\n';
+  return text + "\nroadsense COMMAND --help lists a command's options.";
+}
+
+void check_command_name(std::string_view word, const std::vector<Command>& commands) {
+  std::vector<std::string_view> names;
+  for (const Command& command : commands) {
+    if (word == command.name || word.starts_with('-')) return;
+    names.push_back(command.name);
+  }
+  throw InputError(fmt::format("unknown command '{}' {}", word, suggestion(word, names)));
+}
+
+int run_on_threads(const Command& command, std::optional<std::uint64_t> threads,
+                   const Registry& registry) {
+  if (!threads) return command.run(registry);
+  if (*threads < 1 || *threads > kMostThreads) {
+    throw InputError(fmt::format("--threads: must be from 1 to {}", kMostThreads));
+  }
+  const tbb::global_control most(tbb::global_control::max_allowed_parallelism, *threads);
+  return tbb::task_arena(static_cast<int>(*threads)).execute([&] { return command.run(registry); });
+}
+
+int dispatch(int argc, const char* const* argv, const Registry& registry) {
+  std::vector<Command> commands;
+  for (const auto make : {run_command, view_command, compare_command, predict_command, fit_command,
+                          regress_command, inspect_command, init_command}) {
+    if (make != nullptr) commands.push_back(make());
+  }
+  CLI::App program("Simulates fleets of vehicles that map road traffic together.", "roadsense");
+  program.set_version_flag("--version", "roadsense " ROADSENSE_VERSION);
+  program.require_subcommand(1)->footer(examples(commands));
+  std::optional<std::uint64_t> threads;
+  for (const Command& command : commands) declare(program, command, threads);
+
+  if (argc < 2) {
+    fmt::print(stderr, "{}", program.help());
+    return kBadInputStatus;
+  }
+  check_command_name(argv[1], commands);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& answered) {
+    return program.exit(answered);
+  } catch (const CLI::ParseError& fault) {
+    throw InputError(fmt::format("{} (see --help)", fault.what()));
+  }
+  const auto chosen = std::find_if(commands.begin(), commands.end(), [&](const Command& command) {
+    return program.got_subcommand(command.name);
+  });
+  return run_on_threads(*chosen, threads, registry);
+}
+
+int report(std::string_view message, int status) {
+  fmt::print(stderr, "{}\n", message);
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, const char* const* argv, const Registry& registry) {
+  const InterruptHandler interrupts;
+  try {
+    const int status = dispatch(argc, argv, registry);
+    if (!std::cout.flush() || std::fflush(stdout) != 0) {
+      return report("error: cannot write to standard output", kFailedStatus);
+    }
+    return status;
+  } catch (const InputError& fault) {
+    return report(fault.what(), kBadInputStatus);
+  } catch (const Interrupted&) {
+    return report("interrupted", kInterruptedStatus);
+  } catch (const std::bad_alloc&) {
+    return report("error: out of memory", kFailedStatus);
+  } catch (const std::exception& fault) {
+    return report(fmt::format("error: {}", fault.what()), kFailedStatus);
+  }
+}
+
+}  // namespace roadsense

@@ -1,0 +1,58 @@
+#include "sim/cli/result_files.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "sim/io/field_files.hpp"
+
+namespace roadsense {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSummaryVersion = 1;
+
+void add_figures(Json& object, const std::vector<Figure>& figures) {
+  constexpr double kLargestExactInteger = 0x1p53;
+  for (const Figure& figure : figures) {
+    const bool whole =
+        std::abs(figure.value) < kLargestExactInteger && figure.value == std::floor(figure.value);
+    object[figure.name] =
+        whole ? Json(static_cast<std::int64_t>(figure.value)) : Json(figure.value);
+  }
+}
+
+}  // namespace
+
+void write_field_files(StagedFolder& folder, const RoadMap& map, const Prior& prior,
+                       const Snapshot& snapshot, const std::string& title) {
+  OutputFile table(folder / "field.csv");
+  write_field_csv(table, map.network, snapshot.field, snapshot.truth);
+  table.finish();
+  if (map.projection) {
+    OutputFile features(folder / "field.geojson");
+    write_field_geojson(features, map, snapshot.field, snapshot.truth);
+    features.finish();
+  }
+  (void)prior;
+  (void)title;
+}
+
+void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& summary) {
+  Json json{{"format_version", kSummaryVersion}, {"seed", seed}};
+  add_figures(json, summary.figures);
+  for (const auto& [size, count] : summary.group_sizes) {
+    json["group_sizes"][std::to_string(size)] = count;
+  }
+  add_figures(json["seconds"], summary.seconds);
+  write_file(folder / "summary.json", json.dump(2) + '\n');
+}
+
+double figure(const std::vector<Figure>& figures, std::string_view name) {
+  for (const Figure& candidate : figures) {
+    if (candidate.name == name) return candidate.value;
+  }
+  return std::nan("");
+}
+
+}  // namespace roadsense

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/io/staged_output.hpp"
+#include "sim/world/world.hpp"
+
+// The files that `run` and `predict` both write.
+namespace roadsense {
+
+/// `field.csv`, `map.png` and, where the network has a place on Earth, `field.geojson`.
+void write_field_files(StagedFolder& folder, const RoadMap& map, const Prior& prior,
+                       const Snapshot& snapshot, const std::string& title);
+
+/// `summary.json`. Whole numbers are written as such, and NaN as null.
+void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& summary);
+
+/// NaN if there is none of that name.
+double figure(const std::vector<Figure>& figures, std::string_view name);
+
+}  // namespace roadsense

@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "sim/cli/command.hpp"
+#include "sim/cli/progress.hpp"
+#include "sim/cli/result_files.hpp"
+#include "sim/io/csv_writer.hpp"
+#include "sim/io/field_files.hpp"
+#include "sim/scenario/load.hpp"
+
+namespace roadsense {
+namespace {
+
+struct RunArguments {
+  ScenarioArguments scenario;
+  std::string out;
+};
+
+/// The files that grow with every step. They are streamed, so a long run needs no more memory.
+class StepFiles {
+ public:
+  StepFiles(StagedFolder& folder, const Setup& setup)
+      : network_(setup.map->network),
+        metrics_(folder / "metrics.csv"),
+        observations_(folder / "observations.csv") {
+    CsvWriter header(metrics_);
+    header.cell("step").cell("time");
+    for (const Figure& score : figures(Scores{})) header.cell(score.name);
+    header.cell("observations").cell("bytes_sent").end_row();
+    write_observations_header(observations_);
+  }
+
+  void add(const Snapshot& snapshot) {
+    observed_ += snapshot.observations.size();
+    CsvWriter row(metrics_);
+    row.cell(snapshot.step).cell(snapshot.time_s);
+    for (const Figure& score : figures(snapshot.scores)) row.cell(score.value);
+    row.cell(observed_).cell(snapshot.bytes_sent).end_row();
+    write_observations(observations_, network_, snapshot.observations);
+  }
+
+  void finish() {
+    metrics_.finish();
+    observations_.finish();
+  }
+
+ private:
+  const Network& network_;
+  OutputFile metrics_;
+  OutputFile observations_;
+  std::size_t observed_ = 0;
+};
+
+void print_result(const Scenario& scenario, const RunSummary& summary, const std::string& out) {
+  const auto value = [&](const char* name) { return figure(summary.figures, name); };
+  fmt::print("{}: {:.0f} agents on {:.0f} segments, {:.0f} steps, {:.0f} observations, {:.1f} s\n",
+             scenario.name, value("agents"), value("segments"), value("steps"),
+             value("observations"), figure(summary.seconds, "total"));
+  if (!std::isnan(value("rmse"))) {
+    fmt::print("rmse {:.2f} km/h (prior {:.2f}, one agent {:.2f}), {:.1f}% inside the 95% band\n",
+               value("rmse"), value("prior_rmse"), value("agent_rmse"), 100 * value("coverage95"));
+  }
+  fmt::print("results in {}\n", out);
+}
+
+int run(const RunArguments& arguments, const Registry& registry) {
+  const Scenario given = arguments.scenario.load(registry);
+  StagedFolder folder(arguments.out, {"summary.json", "metrics.csv", "observations.csv",
+                                      "field.csv", "field.geojson", "map.png", "scenario.yaml"});
+  const auto setup = SetupCache().prepare(given, print_warning);
+  World world(setup, registry);
+  {
+    Progress progress("run", world.planned_steps());
+    StepFiles files(folder, *setup);
+    const Snapshot* last = nullptr;
+    do {
+      last = &world.step();
+      files.add(*last);
+      progress.advance();
+    } while (!world.finished());
+    files.finish();
+
+    write_field_files(folder, *setup->map, *setup->prior, *last, given.name);
+    write_file(folder / "scenario.yaml", scenario_yaml(setup->scenario, arguments.out, registry));
+    write_summary(folder, given.seed, world.summary());
+    stop_if_interrupted();
+    folder.commit();
+  }
+  print_result(given, world.summary(), arguments.out);
+  return 0;
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto arguments = std::make_shared<RunArguments>();
+  Command command{"run", "Simulate a scenario with no window, and save the results",
+                  "roadsense run city --set fleet.agents=16 --out results/city",
+                  arguments->scenario.arguments(),
+                  [arguments](const Registry& registry) { return run(*arguments, registry); }};
+  command.arguments.push_back({"--out", "The folder for the results", &arguments->out, true});
+  return command;
+}
+
+}  // namespace roadsense

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/base/warn.hpp"
+#include "sim/scenario/scenario.hpp"
+
+// When a run starts and how long it lasts. `recorded` is null for generated traffic.
+namespace roadsense {
+
+/// `time.start` on the recording's clock, or else on the calendar. It is not checked against the
+/// recording's ends, since a prediction may lie beyond them.
+Instant resolve_start(const TimeOptions& time, const SpeedTable* recorded);
+
+/// Refuses a run that leaves the recording, or that has too many steps.
+double resolve_duration(const Scenario& scenario, const SpeedTable* recorded, Instant start,
+                        const Warn& warn);
+
+}  // namespace roadsense
