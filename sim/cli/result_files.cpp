@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/io/field_files.hpp"
+#include "sim/render/map_picture.hpp"
+#include "sim/scenario/moment.hpp"
 
 namespace roadsense {
 namespace {
@@ -24,8 +26,8 @@ void add_figures(Json& object, const std::vector<Figure>& figures) {
 
 }  // namespace
 
-void write_field_files(StagedFolder& folder, const RoadMap& map, const Prior& prior,
-                       const Snapshot& snapshot, const std::string& title) {
+void write_field_files(StagedFolder& folder, const Setup& setup, const Snapshot& snapshot) {
+  const RoadMap& map = *setup.map;
   OutputFile table(folder / "field.csv");
   write_field_csv(table, map.network, snapshot.field, snapshot.truth);
   table.finish();
@@ -34,8 +36,12 @@ void write_field_files(StagedFolder& folder, const RoadMap& map, const Prior& pr
     write_field_geojson(features, map, snapshot.field, snapshot.truth);
     features.finish();
   }
-  (void)prior;
-  (void)title;
+  const Instant time{setup.start.seconds + snapshot.time_s, setup.start.dated};
+  write_file(folder / "map.png",
+             map_picture(map.network,
+                         congestion_layer("Predicted speed", snapshot.field.mean,
+                                          setup.prior->free_flow_kmh),
+                         {setup.scenario.name + ", " + format_moment(time)}));
 }
 
 void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& summary) {

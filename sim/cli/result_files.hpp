@@ -7,8 +7,7 @@
 namespace roadsense {
 
 /// `field.csv`, `map.png` and, where the network has a place on Earth, `field.geojson`.
-void write_field_files(StagedFolder& folder, const RoadMap& map, const Prior& prior,
-                       const Snapshot& snapshot, const std::string& title);
+void write_field_files(StagedFolder& folder, const Setup& setup, const Snapshot& snapshot);
 
 /// `summary.json`. Whole numbers are written as such, and NaN as null.
 void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& summary);

@@ -81,7 +81,7 @@ int run(const RunArguments& arguments, const Registry& registry) {
     } while (!world.finished());
     files.finish();
 
-    write_field_files(folder, *setup->map, *setup->prior, *last, given.name);
+    write_field_files(folder, *setup, *last);
     write_file(folder / "scenario.yaml", scenario_yaml(setup->scenario, arguments.out, registry));
     write_summary(folder, given.seed, world.summary());
     stop_if_interrupted();

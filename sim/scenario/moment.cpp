@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "sim/io/clock.hpp"
 #include "sim/scenario/quantity.hpp"
 
@@ -25,6 +27,11 @@ Instant parse_moment(std::string_view text) {
 std::string format_moment(Instant moment) {
   return moment.dated ? format_date_time(moment.seconds)
                       : format_quantity(moment.seconds, Dimension::time);
+}
+
+double midnight_before(double clock_s) {
+  constexpr double kDaySeconds = 86400;
+  return std::floor(clock_s / kDaySeconds) * kDaySeconds;
 }
 
 }  // namespace roadsense

@@ -14,4 +14,6 @@ Instant parse_moment(std::string_view text);
 /// A date or an offset, as parse_moment reads it.
 std::string format_moment(Instant moment);
 
+double midnight_before(double clock_s);
+
 }  // namespace roadsense

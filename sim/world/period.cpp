@@ -14,13 +14,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr double kDaySeconds = 86400;
 /// Generated traffic starts on a Tuesday, as the morning's rush begins to build.
 constexpr std::chrono::sys_seconds kGeneratedStart =
     std::chrono::sys_days(2024y / 3 / 5) + 6h + 30min;
 constexpr double kOpenEndedSeconds = 3 * 3600;
 
 std::string span_text(double seconds) { return format_moment({seconds, false}); }
+
+Instant counted_from(Instant first, const TimeOptions& time) {
+  const double base_s = time.start_is_time_of_day ? midnight_before(first.seconds) : first.seconds;
+  return {base_s + time.start->seconds, first.dated};
+}
 
 void check_inside(const TimeOptions& time, const SpeedTable& recorded, double from_s, double to_s) {
   const double first_s = recorded.times_s.front();
@@ -54,9 +58,14 @@ Instant resolve_start(const TimeOptions& time, const SpeedTable* recorded) {
         "time.start: the traffic file has no dates; give an offset such as 5min, or date the file "
         "with traffic.start");
   }
-  const double midnight_s = std::floor(first.seconds / kDaySeconds) * kDaySeconds;
-  return {(time.start_is_time_of_day ? midnight_s : first.seconds) + time.start->seconds,
-          first.dated};
+  return counted_from(first, time);
+}
+
+void date_by_records(TimeOptions& time, const ProbeRecords& records) {
+  if (!records.dated || records.observations.empty() || (time.start && time.start->dated)) return;
+  const Instant first{std::floor(records.observations.front().time_s), true};
+  time.start = time.start ? counted_from(first, time) : first;
+  time.start_is_time_of_day = false;
 }
 
 double resolve_duration(const Scenario& scenario, const SpeedTable* recorded, Instant start,

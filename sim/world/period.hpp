@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/warn.hpp"
-#include "sim/scenario/scenario.hpp"
+#include "sim/io/read.hpp"
 
 // When a run starts and how long it lasts. `recorded` is null for generated traffic.
 namespace roadsense {
@@ -9,6 +9,9 @@ namespace roadsense {
 /// `time.start` on the recording's clock, or else on the calendar. It is not checked against the
 /// recording's ends, since a prediction may lie beyond them.
 Instant resolve_start(const TimeOptions& time, const SpeedTable* recorded);
+
+/// Where `time.start` has no date and the records have, it takes its date from the first of them.
+void date_by_records(TimeOptions& time, const ProbeRecords& records);
 
 /// Refuses a run that leaves the recording, or that has too many steps.
 double resolve_duration(const Scenario& scenario, const SpeedTable* recorded, Instant start,

@@ -58,15 +58,8 @@ void warn_of_sparse_truth(const SpeedTable& recorded, const Scenario& scenario,
       scenario.traffic.covered_only ? "" : "; traffic.covered_only: true keeps agents to those"));
 }
 
-/// Records with no date already count from the start.
-void count_from_start(ProbeRecords& traces, const std::filesystem::path& file, Instant start,
-                      double duration_s) {
-  if (traces.dated && !start.dated) {
-    throw InputError(file, 0, "has dates, but the traffic file has none; set traffic.start");
-  }
-  if (traces.dated) {
-    for (Observation& record : traces.observations) record.time_s -= start.seconds;
-  }
+void check_traces(const ProbeRecords& traces, const std::filesystem::path& file, Instant start,
+                  double duration_s) {
   const auto& records = traces.observations;
   if (records.empty() || records.back().time_s < 0 || records.front().time_s > duration_s) {
     throw InputError(file, 0,
@@ -81,12 +74,8 @@ void count_from_start(ProbeRecords& traces, const std::filesystem::path& file, I
 /// Generated traffic has no date of its own, so it takes that of the fleet's traces.
 void start_with_traces(Setup& setup) {
   TimeOptions& time = setup.scenario.time;
-  if (setup.recorded || time.start) return;
-  for (const ProbeRecords& traces : setup.traces) {
-    if (!traces.dated || traces.observations.empty()) continue;
-    const double first_s = std::floor(traces.observations.front().time_s);
-    time.start = {std::min(first_s, time.start ? time.start->seconds : first_s), true};
-  }
+  if (setup.recorded) return;
+  for (const ProbeRecords& traces : setup.traces) date_by_records(time, traces);
 }
 
 void settle_period(Setup& setup, const Warn& warn) {
@@ -104,12 +93,23 @@ void settle_period(Setup& setup, const Warn& warn) {
   for (std::size_t g = 0; g < setup.traces.size(); ++g) {
     FleetGroup& group = setup.scenario.fleet[g];
     if (group.replay.empty()) continue;
-    count_from_start(setup.traces[g], group.replay, setup.start, *time.duration_s);
+    count_from_start(setup.traces[g], group.replay, setup);
+    check_traces(setup.traces[g], group.replay, setup.start, *time.duration_s);
     group.agents = setup.traces[g].agent_names.size();
   }
 }
 
 }  // namespace
+
+void count_from_start(ProbeRecords& records, const std::filesystem::path& file,
+                      const Setup& setup) {
+  if (!records.dated) return;
+  if (setup.recorded && !setup.recorded->dated) {
+    throw InputError(file, 0,
+                     "has dates, but the traffic file has none; date it with traffic.start");
+  }
+  for (Observation& record : records.observations) record.time_s -= setup.start.seconds;
+}
 
 double best_sensor_noise_kmh(const Scenario& scenario) {
   double best = scenario.fleet.front().noise_kmh;

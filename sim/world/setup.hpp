@@ -23,6 +23,9 @@ struct Setup {
   double seconds = 0;
 };
 
+/// Makes the times of dated records count from `setup.start`, as those of the others already do.
+void count_from_start(ProbeRecords& records, const std::filesystem::path& file, const Setup& setup);
+
 double best_sensor_noise_kmh(const Scenario& scenario);
 
 /// Prepares scenarios, reading and learning only once what several have in common.

@@ -1,0 +1,140 @@
+#include "sim/world/prediction.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <roadsense/random.hpp>
+
+#include "sim/world/model_setup.hpp"
+#include "sim/world/period.hpp"
+
+namespace roadsense {
+namespace {
+
+/// Each scored time costs a whole field, so long recordings are scored on an even sample.
+constexpr std::size_t kMostScoredTimes = 1000;
+
+Instant start_of(const Setup& setup, const ProbeRecords& records, const Warn& warn) {
+  Scenario scenario = setup.scenario;
+  // An offset counts from the traffic's start where there is any.
+  if (!setup.recorded || (setup.recorded->dated && !scenario.time.start)) {
+    date_by_records(scenario.time, records);
+  }
+  if (!scenario.time.start && !setup.recorded &&
+      (scenario.model.history || !scenario.model.file.empty())) {
+    warn("neither the records nor time.start give a date, which a prior from history needs");
+  }
+  return resolve_start(scenario.time, setup.recorded.get());
+}
+
+std::vector<bool> draw_vehicles(std::size_t vehicles, double share, std::uint64_t seed) {
+  if (vehicles < 2) throw InputError("--holdout needs the records of at least two vehicles");
+  const auto wanted = static_cast<std::size_t>(std::lround(share * static_cast<double>(vehicles)));
+  std::vector<bool> drawn(vehicles);
+  Random random(seed, "holdout");
+  for (std::size_t left = std::clamp<std::size_t>(wanted, 1, vehicles - 1), v = 0; left > 0; ++v) {
+    drawn[v] = random.below(vehicles - v) < left;
+    if (drawn[v]) --left;
+  }
+  return drawn;
+}
+
+std::vector<Moment> scored_moments(std::span<const Observation> held, double ahead_s) {
+  std::vector<double> times;
+  for (const Observation& record : held) {
+    if (times.empty() || times.back() != record.time_s) times.push_back(record.time_s);
+  }
+  std::vector<Moment> moments(std::min(times.size(), kMostScoredTimes));
+  for (std::size_t i = 0; i < moments.size(); ++i) {
+    const double time_s = times[i * times.size() / moments.size()];
+    moments[i] = {time_s - ahead_s, time_s};
+  }
+  return moments;
+}
+
+/// A record is a noisy reading, so the band around it takes in the sensor's noise.
+class RecordScores {
+ public:
+  explicit RecordScores(const Prior& prior) : prior_(prior) {}
+
+  void add(const Observation& record, const Field& field) {
+    const double error = record.speed_kmh - field.mean[record.segment];
+    const double sd = std::hypot(field.sd[record.segment], prior_.noise_sd_kmh);
+    const Usual usual = prior_.profile->at(record.segment, record.time_s);
+    count_ += 1;
+    squared_ += error * error;
+    prior_squared_ += std::pow(record.speed_kmh - usual.mean_kmh, 2);
+    absolute_ += std::abs(error);
+    surprise_ += 0.5 * (std::log(2 * std::numbers::pi * sd * sd) + std::pow(error / sd, 2));
+    covered_ += std::abs(error) <= 1.959964 * sd ? 1 : 0;
+  }
+
+  std::vector<Figure> figures(double vehicles) const {
+    return {{"holdout_agents", vehicles},
+            {"holdout_observations", count_},
+            {"rmse", std::sqrt(squared_ / count_)},
+            {"prior_rmse", std::sqrt(prior_squared_ / count_)},
+            {"mae", absolute_ / count_},
+            {"nlpd", surprise_ / count_},
+            {"coverage95", covered_ / count_}};
+  }
+
+ private:
+  const Prior& prior_;
+  double count_ = 0;
+  double squared_ = 0;
+  double prior_squared_ = 0;
+  double absolute_ = 0;
+  double surprise_ = 0;
+  double covered_ = 0;
+};
+
+}  // namespace
+
+Prediction prepare_prediction(const Scenario& scenario, const std::filesystem::path& observations,
+                              const Warn& warn) {
+  Prediction prediction{{scenario}};
+  Setup& setup = prediction.setup;
+  ProbeRecords& records = prediction.records;
+  setup.map = std::make_shared<RoadMap>(read_network(scenario.network, warn));
+  if (const auto& source = scenario.traffic.recorded) {
+    setup.recorded = std::make_shared<SpeedTable>(read_speeds(*source, *setup.map, warn));
+  }
+  records = read_probes(observations, scenario.probes, ProbeUse::speeds, *setup.map, warn);
+  if (records.observations.empty()) throw InputError(observations, 0, "has no usable record");
+  setup.start = start_of(setup, records, warn);
+  count_from_start(records, observations, setup);
+
+  const ModelContext context{*setup.map, setup.recorded.get(), setup.start,
+                             best_sensor_noise_kmh(scenario), scenario.traffic.freeze};
+  PreparedModel model = prepare_model(scenario.model, context, warn);
+  setup.prior = std::move(model.prior);
+  setup.scenario.model = std::move(model.options);
+  return prediction;
+}
+
+std::vector<Figure> score_holdout(const Prediction& prediction, const HoldoutOptions& options,
+                                  const Ranks& ranks) {
+  const Setup& setup = prediction.setup;
+  const std::vector<bool> left_out =
+      draw_vehicles(prediction.records.agent_names.size(), options.share, setup.scenario.seed);
+  std::vector<Observation> kept;
+  std::vector<Observation> held;
+  for (const Observation& record : prediction.records.observations) {
+    (left_out[record.agent] ? held : kept).push_back(record);
+  }
+
+  RecordScores scores(*setup.prior);
+  auto next = held.begin();
+  const auto score = [&](const Moment& moment, const Field& field) {
+    for (; next != held.end() && next->time_s <= moment.time_s; ++next) {
+      if (next->time_s == moment.time_s) scores.add(*next, field);
+    }
+  };
+  predict_offline(setup.map->network, *setup.prior, setup.scenario.fusion, kept,
+                  scored_moments(held, options.ahead_s), score, ranks);
+  return scores.figures(std::accumulate(left_out.begin(), left_out.end(), 0.0));
+}
+
+}  // namespace roadsense
