@@ -14,6 +14,6 @@ std::string place(const std::filesystem::path& file, std::size_t line, std::size
 
 InputError::InputError(const std::filesystem::path& file, std::size_t line,
                        const std::string& cause, std::size_t column)
-    : std::runtime_error(place(file, line, column) + ": " + cause) {}
+    : std::runtime_error(place(file, line, column) + ": " + cause), names_a_file_(true) {}
 
 }  // namespace roadsense

@@ -24,6 +24,8 @@ struct RoadMap {
   /// Null where the network has no place on Earth.
   std::shared_ptr<const Projection> projection;
   std::vector<LeftOut> left_out;
+  /// Sorted ids of roads that the source has and the network lacks. Speeds may well name them.
+  std::vector<std::string> left_out_ids;
 };
 
 /// Reads the file or the tables that `options` name, or generates the city.

@@ -14,6 +14,11 @@ class InputError : public std::runtime_error {
   /// Reads `file:line:column: cause`. Lines and columns count from 1, and 0 leaves one out.
   InputError(const std::filesystem::path& file, std::size_t line, const std::string& cause,
              std::size_t column = 0);
+
+  bool names_a_file() const { return names_a_file_; }
+
+ private:
+  bool names_a_file_ = false;
 };
 
 }  // namespace roadsense
