@@ -4,3 +4,5 @@ if(ROADSENSE_MPI)
   target_link_libraries(roadsense_sim PRIVATE MPI::MPI_CXX)
   set_source_files_properties(study/cluster.cpp PROPERTIES COMPILE_DEFINITIONS ROADSENSE_MPI)
 endif()
+set_property(SOURCE study/store.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  ROADSENSE_VERSION="${PROJECT_VERSION}")
