@@ -13,8 +13,15 @@ struct Support {
   std::vector<double> features;
 };
 
+struct SupportSearch {
+  /// The factor on each segment's variance, where the kernel is scaled. Empty is 1 everywhere.
+  std::vector<double> weights;
+  /// Weigh every segment of a large network, and not a sample of some thousands.
+  bool exact = false;
+};
+
 /// Picks by greedy largest remaining variance, and stops at `count` or at numerical rank.
-Support choose_support(const Kernel& kernel, std::size_t count);
+Support choose_support(const Kernel& kernel, std::size_t count, const SupportSearch& search = {});
 
 /// Uses the given segments, less any that the others already determine.
 Support given_support(const Kernel& kernel, std::span<const SegmentIndex> segments);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace roadsense {
+
+/// One value for each number that shapes the prior's covariance.
+template <typename T>
+struct ParameterSet {
+  T signal_sd_kmh{};
+  T local_sd_kmh{};
+  T flicker_sd_kmh{};
+  T noise_sd_kmh{};
+  T length_scale_m{};
+  T memory_s{};
+
+  static constexpr std::size_t kCount = 6;
+  static constexpr std::array<T ParameterSet::*, kCount> members() {
+    return {&ParameterSet::signal_sd_kmh,  &ParameterSet::local_sd_kmh,
+            &ParameterSet::flicker_sd_kmh, &ParameterSet::noise_sd_kmh,
+            &ParameterSet::length_scale_m, &ParameterSet::memory_s};
+  }
+  T& operator[](std::size_t i) { return this->*members()[i]; }
+  const T& operator[](std::size_t i) const { return this->*members()[i]; }
+};
+
+using Parameters = ParameterSet<double>;
+
+}  // namespace roadsense

@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include "sim/cli/command.hpp"
+#include "sim/io/staged_output.hpp"
+#include "sim/world/model_fitting.hpp"
+#include "sim/world/period.hpp"
+#include "sim/world/setup.hpp"
+
+namespace roadsense {
+namespace {
+
+struct FitArguments {
+  ScenarioArguments scenario;
+  std::string observations;
+  std::string out;
+};
+
+/// Only an earlier model may be replaced, since a model and a scenario look so alike by name.
+void refuse_to_overwrite(const std::filesystem::path& out) {
+  if (!std::filesystem::is_regular_file(out) || std::filesystem::is_empty(out)) return;
+  if (!is_model_file(out))
+    throw InputError(out, 0, "exists and is no model file; choose another --out");
+}
+
+/// With no `time.start` there is no period to score, so all of the history counts.
+ModelContext context_of(const Scenario& scenario, const RoadMap& map, const SpeedTable* traffic) {
+  Instant start = resolve_start(scenario.time, traffic);
+  if (!scenario.time.start) start.seconds = traffic != nullptr ? traffic->end_s : kForever;
+  return {map, traffic, start, best_sensor_noise_kmh(scenario)};
+}
+
+int fit(const FitArguments& arguments, const Registry& registry) {
+  Scenario scenario = arguments.scenario.load(registry);
+  ModelOptions& options = scenario.model;
+  if (arguments.observations.empty() && !options.history) {
+    if (!scenario.traffic.recorded) {
+      throw InputError(
+          "there is nothing to learn from: give --observations, or a scenario with model.history "
+          "or a traffic file");
+    }
+    options.history_from_traffic = true;
+  }
+  refuse_to_overwrite(arguments.out);
+  StagedFile out(arguments.out);
+
+  const RoadMap map = read_network(scenario.network, print_warning);
+  std::optional<SpeedTable> traffic;
+  if (scenario.traffic.recorded)
+    traffic = read_speeds(*scenario.traffic.recorded, map, print_warning);
+  ProbeRecords probes;
+  if (!arguments.observations.empty()) {
+    probes =
+        read_probes(arguments.observations, scenario.probes, ProbeUse::speeds, map, print_warning);
+    if (probes.observations.empty()) throw InputError(arguments.observations, 0, "has no records");
+    // As for a prediction, the records then set the start.
+    if (!traffic || (traffic->dated && !scenario.time.start))
+      date_by_records(scenario.time, probes);
+    if (!scenario.time.start) scenario.time.start = Instant{};
+  }
+  const ModelContext context = context_of(scenario, map, traffic ? &*traffic : nullptr);
+  for (Observation& probe : probes.observations) {
+    if (probes.dated) probe.time_s -= context.start.seconds;
+  }
+
+  const Model model = fit_model(options, context, probes.observations, print_warning).model;
+  write_file(out.path(), model_yaml(model, map.network));
+  out.commit();
+  fmt::print("{}", model_block_yaml(model));
+  if (model.history) {
+    fmt::print("# history covers {} of {} segments\n", model.history->segments.size(),
+               map.network.size());
+  }
+  if (!probes.observations.empty()) {
+    fmt::print("# learned from {} probe records\n", probes.observations.size());
+  }
+  fmt::print("# saved in {}, for model.file\n", arguments.out);
+  return 0;
+}
+
+}  // namespace
+
+Command fit_command() {
+  const auto a = std::make_shared<FitArguments>();
+  Command command{"fit", "Learn a model from history or probe records, and save it for model.file",
+                  "roadsense fit town.yaml --out model.yaml", a->scenario.arguments(),
+                  [a](const Registry& registry) { return fit(*a, registry); }};
+  command.arguments.insert(
+      command.arguments.end(),
+      {{"--observations", "Probe records to learn the parameters from", &a->observations},
+       {"--out", "The model file to write", &a->out, true}});
+  return command;
+}
+
+}  // namespace roadsense

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/gp/learning.hpp"
+#include "core/gp/profiles.hpp"
+#include "sim/scenario/scenario.hpp"
+
+namespace roadsense {
+
+/// All that is learned or derived for a prior. It is tied to no start, fleet or support set.
+struct Model {
+  KernelKind kernel = KernelKind::relational;
+  /// Only the noise may be empty: it is then that of the fleet's best sensor.
+  GivenParameters parameters;
+  /// If empty, the mean is the history's, or else a share of free flow.
+  std::optional<double> mean_kmh;
+  double free_flow_share = kUsualShare;
+  std::optional<History> history;
+};
+
+GivenParameters given_parameters(const ModelOptions& options);
+
+/// The `model` block that states the kernel, the mean and the parameters, as YAML.
+std::string model_block_yaml(const Model& model);
+
+/// The text of a model file.
+std::string model_yaml(const Model& model, const Network& network);
+
+/// Judged by its first lines alone.
+bool is_model_file(const std::filesystem::path& file);
+
+Model read_model(const std::filesystem::path& file, const Network& network);
+
+}  // namespace roadsense
