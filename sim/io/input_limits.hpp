@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+// Well above real use. They stop a wrong or damaged file before it exhausts the memory.
+namespace roadsense::input_limit {
+
+constexpr std::size_t kGiB = std::size_t{1} << 30;
+
+/// After decompression, for a file that is streamed and for one that is held whole.
+constexpr std::size_t kStreamedBytes = 64 * kGiB;
+constexpr std::size_t kWholeBytes = 2 * kGiB;
+/// Of one row of a table, or of one XML element.
+constexpr std::size_t kRecordBytes = kGiB / 16;
+constexpr std::size_t kNesting = 64;
+
+constexpr std::size_t kSegments = 5'000'000;
+constexpr std::size_t kLinks = 50'000'000;
+constexpr std::size_t kOsmNodes = 400'000'000;
+/// Times by segments, in a table of speeds.
+constexpr std::size_t kSpeeds = 2'000'000'000;
+constexpr std::size_t kTimes = 100'000'000;
+constexpr std::size_t kProbeRecords = 100'000'000;
+
+/// Of a coordinate or a length.
+constexpr double kMetres = 1e9;
+constexpr double kSpeedKmh = 1000;
+
+}  // namespace roadsense::input_limit

@@ -1,0 +1,29 @@
+#include "sim/io/input_file.hpp"
+#include "sim/io/read.hpp"
+#include "sim/io/speed_formats.hpp"
+#include "sim/io/xml.hpp"
+
+namespace roadsense {
+namespace {
+
+SpeedTable read_either_format(const SpeedFile& source, const RoadMap& map, const Warn& warn) {
+  const std::string root = xml_root(source.file);
+  if (root.empty()) return read_speed_table(source, map, warn);
+  if (root == "meandata" || root == "data") return read_sumo_edge_data(source, map, warn);
+  throw InputError("holds <" + root + ">, and SUMO's edgeData starts with <meandata>");
+}
+
+}  // namespace
+
+SpeedTable read_speeds(const SpeedFile& source, const RoadMap& map, const Warn& warn) {
+  SpeedTable table =
+      naming_file(source.file, [&] { return read_either_format(source, map, warn); });
+  if (source.start && !table.dated) {
+    for (double& time_s : table.times_s) time_s += source.start->seconds;
+    table.end_s += source.start->seconds;
+    table.dated = source.start->dated;
+  }
+  return table;
+}
+
+}  // namespace roadsense

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <roadsense/network.hpp>
+#include <string_view>
+
+// OpenStreetMap's tags, which OSMnx, GeoJSON exports and SUMO's edge types also carry.
+namespace roadsense {
+
+/// A tag's value, or nothing for a tag that is not there.
+using Tags = std::function<std::string_view(const char* key)>;
+
+/// What the tags say of travel one way along a road.
+struct Carriageway {
+  bool open = true;
+  std::optional<double> speed_limit_kmh;
+  int lanes = 1;
+};
+
+struct Road {
+  std::string name;
+  RoadClass road_class = RoadClass::unknown;
+  Carriageway forward;
+  Carriageway backward;
+  /// A `maxspeed` that gave no limit, so that the class's default stands in for it.
+  std::string unread_maxspeed;
+};
+
+/// Why cars cannot use the road. It is empty if they can.
+std::string_view why_not_drivable(const Tags& tags);
+Road read_road(const Tags& tags);
+
+/// Knows OpenStreetMap's `highway` values, and words such as `freeway` and `arterial`.
+RoadClass road_class_of(std::string_view kind);
+std::optional<double> default_speed_limit_kmh(RoadClass road_class);
+/// Of several values, the lowest. Empty for `none`, `signals` and the unbelievable.
+std::optional<double> parse_maxspeed_kmh(std::string_view value);
+
+}  // namespace roadsense

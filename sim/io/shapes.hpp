@@ -1,0 +1,18 @@
+#pragma once
+
+#include <roadsense/network.hpp>
+#include <string_view>
+#include <vector>
+
+// Lines written as text. Heights are dropped. A fault throws an InputError with the cause alone.
+namespace roadsense {
+
+/// SUMO's `x,y x,y,z`.
+std::vector<Point> parse_sumo_shape(std::string_view text);
+
+/// Well-known text: `LINESTRING (x y, x y)`. The parts of a MULTILINESTRING are joined.
+std::vector<Point> parse_wkt_line(std::string_view text);
+
+double shape_length(const std::vector<Point>& shape);
+
+}  // namespace roadsense
