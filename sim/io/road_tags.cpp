@@ -98,6 +98,31 @@ void read_limits(const Tags& tags, Road& road) {
 
 }  // namespace
 
+Tags tags_in(const TagMap& map) {
+  return [&map](const char* key) -> std::string_view {
+    const auto found = map.find(key);
+    if (found == map.end()) return "";
+    const std::string_view value = found->second;
+    return found->first == "highway" ? value.substr(0, value.find(';')) : value;
+  };
+}
+
+std::string python_value_as_tag(std::string_view value) {
+  value = trim(value);
+  if (value == "nan" || value == "None") return "";
+  if (!value.starts_with('[') || !value.ends_with(']')) return std::string(value);
+  std::string tag;
+  for (std::size_t open = 0; (open = value.find_first_of("'\"", open)) < value.size();) {
+    const std::size_t close = std::min(value.find(value[open], open + 1), value.size());
+    tag += (tag.empty() ? "" : ";") + std::string(value.substr(open + 1, close - open - 1));
+    open = close + 1;
+  }
+  if (!tag.empty()) return tag;
+  for (const std::string_view item : split(value, "[],"))
+    tag += (tag.empty() ? "" : ";") + std::string(item);
+  return tag;
+}
+
 std::string_view why_not_drivable(const Tags& tags) {
   const std::string_view highway = tags("highway");
   if (!highway.empty() && road_class_of(highway) == RoadClass::unknown)
@@ -120,6 +145,13 @@ Road read_road(const Tags& tags) {
   read_lanes(tags, road);
   read_limits(tags, road);
   return road;
+}
+
+Segment segment_of(const Road& road, const Carriageway& side) {
+  return {.name = road.name,
+          .speed_limit_kmh = side.speed_limit_kmh,
+          .lanes = side.lanes,
+          .road_class = road.road_class};
 }
 
 RoadClass road_class_of(std::string_view kind) {

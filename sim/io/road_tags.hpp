@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <roadsense/network.hpp>
 #include <string_view>
 
@@ -9,6 +10,13 @@ namespace roadsense {
 
 /// A tag's value, or nothing for a tag that is not there.
 using Tags = std::function<std::string_view(const char* key)>;
+
+using TagMap = std::map<std::string, std::string, std::less<>>;
+/// `map` must outlive the result. Of a road that was merged from several, the first kind counts.
+Tags tags_in(const TagMap& map);
+
+/// OSMnx writes Python's values: `['30', '50']` becomes `30;50`, and `nan` nothing.
+std::string python_value_as_tag(std::string_view value);
 
 /// What the tags say of travel one way along a road.
 struct Carriageway {
@@ -29,6 +37,8 @@ struct Road {
 /// Why cars cannot use the road. It is empty if they can.
 std::string_view why_not_drivable(const Tags& tags);
 Road read_road(const Tags& tags);
+/// With no id, shape or length yet.
+Segment segment_of(const Road& road, const Carriageway& side);
 
 /// Knows OpenStreetMap's `highway` values, and words such as `freeway` and `arterial`.
 RoadClass road_class_of(std::string_view kind);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <roadsense/network.hpp>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+// The text of TNTP's files, as numbers in the file's own units. `file` is for messages only.
+namespace roadsense {
+
+struct TntpLink {
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+  double length = 0;
+  double free_flow_minutes = 0;
+  double speed = 0;
+  std::size_t line = 0;
+};
+
+struct TntpNet {
+  /// Nodes up to this one are zones.
+  std::int64_t zones = 0;
+  /// No route passes through a node below this one.
+  std::int64_t first_through_node = 1;
+  std::optional<std::int64_t> stated_links;
+  /// From a heading such as `length (miles)`.
+  std::optional<double> length_unit_m;
+  std::vector<TntpLink> links;
+};
+
+TntpNet parse_tntp_net(std::string_view text, const std::filesystem::path& file);
+std::unordered_map<std::int64_t, Point> parse_tntp_nodes(std::string_view text,
+                                                         const std::filesystem::path& file);
+
+}  // namespace roadsense
