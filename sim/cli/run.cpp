@@ -8,6 +8,7 @@
 #include "sim/io/csv_writer.hpp"
 #include "sim/io/field_files.hpp"
 #include "sim/scenario/load.hpp"
+#include "sim/study/run_report.hpp"
 
 namespace roadsense {
 namespace {
@@ -64,30 +65,44 @@ void print_result(const Scenario& scenario, const RunSummary& summary, const std
   fmt::print("results in {}\n", out);
 }
 
-int run(const RunArguments& arguments, const Registry& registry) {
-  const Scenario given = arguments.scenario.load(registry);
-  StagedFolder folder(arguments.out, {"summary.json", "metrics.csv", "observations.csv",
-                                      "field.csv", "field.geojson", "map.png", "scenario.yaml"});
-  const auto setup = SetupCache().prepare(given, print_warning);
-  World world(setup, registry);
-  {
-    Progress progress("run", world.planned_steps());
-    StepFiles files(folder, *setup);
-    const Snapshot* last = nullptr;
-    do {
-      last = &world.step();
-      files.add(*last);
-      progress.advance();
-    } while (!world.finished());
-    files.finish();
+std::vector<std::string> result_names() {
+  std::vector<std::string> names{"summary.json",  "metrics.csv", "observations.csv", "field.csv",
+                                 "field.geojson", "map.png",     "scenario.yaml"};
+  names.insert(names.end(), kRunReportFiles.begin(), kRunReportFiles.end());
+  return names;
+}
 
-    write_field_files(folder, *setup, *last);
-    write_file(folder / "scenario.yaml", scenario_yaml(setup->scenario, arguments.out, registry));
-    write_summary(folder, given.seed, world.summary());
-    stop_if_interrupted();
-    folder.commit();
-  }
-  print_result(given, world.summary(), arguments.out);
+RunSummary simulate_into(StagedFolder& folder, const std::shared_ptr<const Setup>& setup,
+                         const std::string& yaml, const Registry& registry) {
+  World world(setup, registry);
+  Progress progress("run", world.planned_steps());
+  StepFiles files(folder, *setup);
+  Timeline timeline;
+  const Snapshot* last = nullptr;
+  do {
+    last = &world.step();
+    files.add(*last);
+    timeline.add(*last);
+    progress.advance();
+  } while (!world.finished());
+  files.finish();
+
+  RunSummary summary = world.summary();
+  write_field_files(folder, *setup, *last);
+  write_file(folder / "scenario.yaml", yaml);
+  write_run_report(*setup, make_record(summary, std::move(timeline), *last), yaml, folder);
+  write_summary(folder, setup->scenario.seed, summary);
+  stop_if_interrupted();
+  folder.commit();
+  return summary;
+}
+
+int run(const RunArguments& arguments, const Registry& registry) {
+  const Scenario scenario = arguments.scenario.load(registry);
+  StagedFolder folder(arguments.out, result_names());
+  const auto setup = SetupCache().prepare(scenario, print_warning);
+  const std::string yaml = scenario_yaml(setup->scenario, arguments.out, registry);
+  print_result(scenario, simulate_into(folder, setup, yaml, registry), arguments.out);
   return 0;
 }
 
