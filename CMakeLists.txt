@@ -8,6 +8,8 @@ option(ROADSENSE_MPI "Spread work over MPI ranks" OFF)
 option(ROADSENSE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ROADSENSE_BENCHMARKS "Build the benchmarks" OFF)
 option(ROADSENSE_WERROR "Treat compiler warnings as errors" OFF)
+set(ROADSENSE_VECTOR auto CACHE STRING
+  "AVX2 and FMA: on, off, auto (if this processor has them) or both (chosen at each start)")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -17,6 +19,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
@@ -26,4 +29,9 @@ if(ROADSENSE_SIM)
     enable_testing()
     add_subdirectory(tests)
   endif()
+endif()
+
+include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL AND ROADSENSE_SIM)
+  include(cmake/Package.cmake)
 endif()

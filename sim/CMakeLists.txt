@@ -4,11 +4,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
 
-add_library(roadsense_sim SHARED)
-add_library(roadsense::sim ALIAS roadsense_sim)
-roadsense_target(roadsense_sim)
-target_include_directories(roadsense_sim PUBLIC
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+roadsense_library(sim)
 target_link_libraries(roadsense_sim PUBLIC roadsense::core
   PRIVATE Boost::boost fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 
@@ -25,3 +21,6 @@ endforeach()
 add_executable(roadsense main.cpp)
 roadsense_target(roadsense)
 target_link_libraries(roadsense PRIVATE roadsense::sim)
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(roadsense PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+install(TARGETS roadsense)

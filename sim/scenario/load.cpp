@@ -91,8 +91,6 @@ std::string built_in_yaml(const std::string& name) {
     if (!stem.starts_with(kFolder) || !stem.ends_with(kEnding)) continue;
     stem.remove_prefix(kFolder.size());
     stem.remove_suffix(kEnding.size());
-    // A scenario in a folder of its own needs the data beside it.
-    if (stem.find('/') != std::string_view::npos) continue;
     if (stem == name) return std::string(file.bytes);
     names.push_back(stem);
   }
