@@ -10,8 +10,8 @@
 
 namespace roadsense {
 
-/// One of several processes that share a prediction. Each takes the blocks whose number leaves the
-/// remainder `rank`. The default is one process alone.
+/// One of several processes that share a prediction. Each takes a share of the blocks. The default
+/// is one process alone.
 struct Ranks {
   std::size_t rank = 0;
   std::size_t count = 1;

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <numeric>
+#include <roadsense/network.hpp>
+#include <span>
+#include <vector>
+
+namespace roadsense {
+
+/// Of the process f on one segment.
+struct Estimate {
+  double mean = 0;
+  double variance = 0;
+};
+
+inline std::vector<SegmentIndex> all_segments(std::size_t count) {
+  std::vector<SegmentIndex> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+/// A posterior over f at the present time. Any number of threads may ask it.
+class Belief {
+ public:
+  using Segments = std::span<const SegmentIndex>;
+
+  virtual ~Belief() = default;
+
+  virtual std::vector<Estimate> estimates(Segments segments) const = 0;
+  /// Cheaper than `estimates`, where the method allows.
+  virtual std::vector<double> means(Segments segments) const {
+    std::vector<double> means;
+    for (const Estimate& estimate : estimates(segments)) means.push_back(estimate.mean);
+    return means;
+  }
+  /// Column after column.
+  virtual std::vector<double> covariance(Segments rows, Segments columns) const = 0;
+  /// The part of the covariance that passes through the support set, phi^T P phi'.
+  virtual std::vector<double> coupling(Segments rows, Segments columns) const {
+    return covariance(rows, columns);
+  }
+};
+
+}  // namespace roadsense

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/fusion/fleet_map.hpp"
+#include "core/fusion/fusion.hpp"
+
+namespace roadsense {
+
+/// What the live agents believe at one step, and the maps that follow from it. It holds until
+/// `fusion` next changes.
+class FleetBeliefs {
+ public:
+  /// With `exact`, or in a small case, every agent answers for every segment.
+  FleetBeliefs(Fusion& fusion, std::vector<AgentId> live, const Network& network,
+               const Prior& prior, double time_s, bool exact);
+
+  /// With no live agent, the prior.
+  const Map& fleet_map() const { return fleet_map_; }
+  /// Null for an agent that is not live.
+  const Belief* belief_of(AgentId agent) const;
+  /// Null unless the agent's whole map has been worked out.
+  const Map* map_of(AgentId agent) const;
+  /// The mean maps of all live agents; in a large case, of four spread evenly over their ids.
+  std::vector<std::vector<double>> sample_means() const;
+
+ private:
+  std::vector<AgentId> live_;
+  /// Each belief once, in the order of its first holder, and each live agent's place among them.
+  std::vector<const Belief*> distinct_;
+  std::vector<std::size_t> place_;
+  /// One for each of `distinct_`, or none.
+  std::vector<Map> maps_;
+  bool everyone_answers_;
+  Map fleet_map_;
+};
+
+}  // namespace roadsense

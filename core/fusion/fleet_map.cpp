@@ -1,0 +1,122 @@
+#include "core/fusion/fleet_map.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/parallel.hpp"
+
+namespace roadsense {
+namespace {
+
+// Segments are asked for in panels whose features stay in the processor's cache.
+constexpr std::size_t kPanel = 256;
+constexpr std::size_t kAnswers = 2;
+// A reading that is one memory old counts as this many links farther away.
+constexpr double kLinksPerMemory = 3;
+constexpr std::size_t kOldestHandicap = 12;
+
+template <typename Value, typename Ask>
+std::vector<Value> by_panels(Belief::Segments segments, Ask ask) {
+  std::vector<Value> values(segments.size());
+  parallel_runs(segments.size(), kPanel, [&](std::size_t first, std::size_t count) {
+    const std::vector<Value> panel = ask(segments.subspan(first, count));
+    std::copy(panel.begin(), panel.end(), &values[first]);
+  });
+  return values;
+}
+
+Map estimates_of(const Belief& belief, Belief::Segments segments) {
+  return by_panels<Estimate>(segments, [&](auto panel) { return belief.estimates(panel); });
+}
+
+/// The agents that answer for one segment.
+struct Answerers {
+  std::array<AgentId, kAnswers> agents{};
+  std::size_t count = 0;
+
+  bool admit(AgentId agent) {
+    const AgentId* first = agents.data();
+    if (count == kAnswers || std::find(first, first + count, agent) != first + count) return false;
+    agents[count++] = agent;
+    return true;
+  }
+};
+
+}  // namespace
+
+Map whole_map(const Belief& belief, std::size_t segments) {
+  return estimates_of(belief, all_segments(segments));
+}
+
+std::vector<double> whole_means(const Belief& belief, std::size_t segments) {
+  return by_panels<double>(all_segments(segments), [&](auto panel) { return belief.means(panel); });
+}
+
+std::vector<std::vector<SegmentIndex>> share_out(const Network& network, const Prior& prior,
+                                                 std::span<const std::span<const Reading>> readings,
+                                                 double time_s) {
+  using Claim = std::pair<SegmentIndex, AgentId>;
+  std::array<std::vector<Claim>, kOldestHandicap + 1> starting_at;
+  for (AgentId agent = 0; agent < readings.size(); ++agent) {
+    for (const Reading& reading : readings[agent]) {
+      const double handicap = kLinksPerMemory * (time_s - reading.time_s) / prior.memory_s;
+      starting_at[static_cast<std::size_t>(std::clamp<double>(handicap, 0, kOldestHandicap))]
+          .emplace_back(reading.segment, agent);
+    }
+  }
+
+  std::vector<Answerers> answerers(network.size());
+  std::vector<Claim> front;
+  for (std::size_t links = 0; links <= kOldestHandicap || !front.empty(); ++links) {
+    std::vector<Claim> next;
+    const auto claim = [&](SegmentIndex s, AgentId agent) {
+      if (answerers[s].admit(agent)) next.emplace_back(s, agent);
+    };
+    if (links <= kOldestHandicap) {
+      for (const Claim& start : starting_at[links]) claim(start.first, start.second);
+    }
+    for (const Claim& from : front) {
+      for (const SegmentIndex s : network.successors(from.first)) claim(s, from.second);
+      for (const SegmentIndex s : network.predecessors(from.first)) claim(s, from.second);
+    }
+    front = std::move(next);
+  }
+
+  std::vector<std::vector<SegmentIndex>> shares(readings.size());
+  for (SegmentIndex s = 0; s < network.size(); ++s) {
+    Answerers& of_segment = answerers[s];
+    if (of_segment.count == 0) of_segment.admit(0);
+    for (std::size_t i = 0; i < of_segment.count; ++i) shares[of_segment.agents[i]].push_back(s);
+  }
+  return shares;
+}
+
+Map map_from_shares(std::span<const Belief* const> beliefs,
+                    std::span<const std::vector<SegmentIndex>> shares, std::size_t segments) {
+  std::vector<Map> answers(beliefs.size());
+  parallel_for(beliefs.size(),
+               [&](std::size_t i) { answers[i] = estimates_of(*beliefs[i], shares[i]); });
+  Map map(segments, kUnanswered);
+  for (std::size_t i = 0; i < beliefs.size(); ++i) {
+    for (std::size_t j = 0; j < shares[i].size(); ++j) keep_surer(map[shares[i][j]], answers[i][j]);
+  }
+  return map;
+}
+
+std::vector<Usual> usual_at(const Prior& prior, double time_s) {
+  std::vector<Usual> usual(prior.kernel->size());
+  for (SegmentIndex s = 0; s < usual.size(); ++s) usual[s] = prior.profile->at(s, time_s);
+  return usual;
+}
+
+Field to_field(const Map& map, std::span<const Usual> usual) {
+  Field field{std::vector<double>(map.size()), std::vector<double>(map.size())};
+  for (std::size_t s = 0; s < map.size(); ++s) {
+    field.mean[s] = speed_of(usual[s], map[s].mean);
+    field.sd[s] = std::sqrt(usual[s].scale * usual[s].scale * map[s].variance +
+                            usual[s].flicker_sd_kmh * usual[s].flicker_sd_kmh);
+  }
+  return field;
+}
+
+}  // namespace roadsense

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <roadsense/field.hpp>
+
+#include "core/fusion/belief.hpp"
+#include "core/fusion/reading.hpp"
+
+// The fleet's map: each segment from the agent whose variance there is lowest.
+namespace roadsense {
+
+/// A belief's estimate for every segment.
+using Map = std::vector<Estimate>;
+
+inline constexpr Estimate kUnanswered{0, std::numeric_limits<double>::infinity()};
+
+Map whole_map(const Belief& belief, std::size_t segments);
+std::vector<double> whole_means(const Belief& belief, std::size_t segments);
+
+/// Takes `candidate` if its variance is lower by more than rounding, so a tie stays with the first.
+inline void keep_surer(Estimate& best, const Estimate& candidate) {
+  if (candidate.variance < best.variance * (1 - 1e-12)) best = candidate;
+}
+
+/// The shortcut for large cases: for each agent, in rising order, the segments that it answers for.
+/// Each segment goes to the two agents whose readings lie fewest links away, old readings counting
+/// as farther; what none can reach goes to the first agent.
+std::vector<std::vector<SegmentIndex>> share_out(const Network& network, const Prior& prior,
+                                                 std::span<const std::span<const Reading>> readings,
+                                                 double time_s);
+
+/// The fleet's map where `beliefs[i]` answers only for `shares[i]`. A segment that none answers
+/// for is kUnanswered.
+Map map_from_shares(std::span<const Belief* const> beliefs,
+                    std::span<const std::vector<SegmentIndex>> shares, std::size_t segments);
+
+std::vector<Usual> usual_at(const Prior& prior, double time_s);
+/// A speed is never negative.
+inline double speed_of(const Usual& usual, double f) {
+  return std::max(0.0, usual.mean_kmh + usual.scale * f);
+}
+Field to_field(const Map& map, std::span<const Usual> usual);
+
+}  // namespace roadsense
