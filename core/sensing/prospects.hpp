@@ -1,0 +1,26 @@
+#pragma once
+
+#include <roadsense/policy.hpp>
+
+namespace roadsense::sensing {
+
+/// How much one agent expects to be left to learn on each segment. Its own belief does not know
+/// where the others have just been or are about to go, so trails and announced walks cap it.
+class Prospects {
+ public:
+  /// An agent yields only to the walks of lower ids: if all yielded to all, a late message would
+  /// make every one of them leave the same street to the others.
+  Prospects(const AgentView& agent, const Inbox& inbox);
+
+  const AgentView& agent() const { return agent_; }
+  /// The agent's own variance, or less where the fleet has been or is going.
+  double variance(SegmentIndex s) const;
+  /// The same from the prior alone, which costs next to nothing on a network of any size.
+  double rough_variance(SegmentIndex s) const;
+
+ private:
+  const AgentView& agent_;
+  std::vector<bool> claimed_;
+};
+
+}  // namespace roadsense::sensing
