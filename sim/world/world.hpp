@@ -40,7 +40,7 @@ class World {
   /// Makes `event` happen at the next step, and returns it with that step's time. A scenario with
   /// the returned event appended repeats this run. A bad event throws and changes nothing.
   Event intervene(Event event);
-  /// The map of one agent alone at the last step. Asking changes no result.
+  /// The map of one agent alone at the last step; empty unless it is live. Asking changes nothing.
   Field belief_of(AgentId agent) const;
   RunSummary summary() const;
 

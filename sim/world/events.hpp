@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/fusion/fusion.hpp"
+#include "sim/world/fleet.hpp"
+#include "sim/world/radio.hpp"
+#include "sim/world/truth.hpp"
+
+namespace roadsense {
+
+/// The parts of a world that events act on.
+struct Stage {
+  const Network& network;
+  const Registry& registry;
+  Truth& truth;
+  OpenRoads& roads;
+  Fleet& fleet;
+  Fusion& fusion;
+  Radio& radio;
+};
+
+/// The events that have yet to happen. Those of one step happen in the order of their adding.
+class Timeline {
+ public:
+  Timeline(const Stage& stage, double step_s) : stage_(stage), step_s_(step_s) {}
+
+  /// Throws InputError, and adds nothing, if one names what will not be there at its time.
+  void add(std::span<const Event> events);
+  void happen_until(double time_s);
+
+ private:
+  void check(const Event& event, std::size_t& agents) const;
+  void happen(const Event& event, double time_s);
+
+  Stage stage_;
+  double step_s_;
+  std::deque<Event> pending_;
+};
+
+}  // namespace roadsense
