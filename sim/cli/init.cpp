@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "sim/cli/network_argument.hpp"
+#include "sim/io/link_reduction.hpp"
+#include "sim/io/network_facts.hpp"
+#include "sim/io/read.hpp"
+#include "sim/scenario/quantity.hpp"
+
+namespace roadsense {
+namespace {
+
+constexpr std::string_view kStarter =
+    R"(# A roadsense scenario for {segments} segments and {length_km:.0f} km of road.
+#   Watch it:  roadsense view THIS_FILE
+#   Run it:    roadsense run THIS_FILE --out results
+version: 1
+seed: 1
+
+network:
+{network}
+# The hidden truth. Left out, it is generated: a rush hour, queues and incidents.
+# traffic:
+#   file: speeds.csv          # a wide or a long table, or SUMO edgeData
+#   unit: km/h
+#   locations: detectors.csv  # where the table's ids are detectors, not segments
+
+time:
+  step: {step}  # about as long as a usual segment takes to drive
+  duration: {duration}
+  warmup: {warmup}  # not scored
+
+fleet:
+  agents: {agents}
+  noise: 3km/h  # of one measured speed
+  motion: drive  # at the true speed; hop moves one segment a step
+
+model:
+  support: 64  # segments in the summaries that agents share; the rest is derived and reported
+
+fusion: d2fas-plus  # or d2fas, local; central baselines: full, pitc, pic, sod
+policy: greedy-variance  # or max-entropy, variance-reduction, hotspot, patrol, random, stationary
+
+# Left out, all agents hear one another at every step.
+# radio: {{range: 2km, loss: 0.1}}
+)";
+
+/// Grows with the width of the network and not with its area, so that a first run stays quick.
+std::size_t fleet_size(std::size_t connected) {
+  return std::clamp<std::size_t>(std::lround(std::sqrt(connected) / 3.5), 2, 32);
+}
+
+double step_for(double crossing_s) {
+  constexpr std::array kRoundStepsS{10.0, 15.0, 20.0, 30.0, 60.0, 120.0};
+  return *std::min_element(kRoundStepsS.begin(), kRoundStepsS.end(), [&](double a, double b) {
+    return std::abs(a - crossing_s) < std::abs(b - crossing_s);
+  });
+}
+
+struct Start {
+  RoadMap map;
+  /// The lines of the `network` block.
+  std::string yaml;
+};
+
+Start generated_start() {
+  const GeneratedCity city;
+  return {read_network({.generate = city}, print_warning),
+          fmt::format("  generate: {{kind: city, segments: {}}}  # or file: town.osm.pbf\n",
+                      city.segments)};
+}
+
+Start start_from(const NetworkArgument& network, const Registry& registry) {
+  NetworkOptions options = network.scenario({}, registry).network;
+  std::string yaml;
+  for (const auto& [key, value] : network.keys()) yaml += fmt::format("  {}: {}\n", key, value);
+  if (!options.links.empty()) {
+    const RoadMap listed = read_network(options, [](const std::string&) {});
+    options.reduce_links = lists_near_pairs(listed.network.links().size(), listed.network.size());
+    if (options.reduce_links) yaml += "  reduce_links: true  # the table lists every near pair\n";
+  }
+  yaml +=
+      "  # bbox: [WEST, SOUTH, EAST, NORTH]\n"
+      "  # classes: [motorway, trunk, primary, secondary, tertiary]\n";
+  return {read_network(options, print_warning), yaml};
+}
+
+int init(const NetworkArgument& network, const Registry& registry) {
+  if (network.file.empty() && !network.links.empty())
+    throw InputError("--links needs a table of segments as NETWORK");
+  const Start start = network.file.empty() ? generated_start() : start_from(network, registry);
+  const NetworkFacts facts = facts_of(start.map.network);
+  const double step_s = step_for(facts.crossing_s);
+  const double duration_s = step_s < 30 ? 3600 : step_s < 120 ? 7200 : 14400;
+  const auto time = [](double seconds) { return format_quantity(seconds, Dimension::time); };
+  fmt::print(kStarter, fmt::arg("segments", start.map.network.size()),
+             fmt::arg("length_km", facts.length_km), fmt::arg("network", start.yaml),
+             fmt::arg("step", time(step_s)), fmt::arg("duration", time(duration_s)),
+             fmt::arg("warmup", time(duration_s / 12)),
+             fmt::arg("agents", fleet_size(facts.connected)));
+  return 0;
+}
+
+}  // namespace
+
+Command init_command() {
+  const auto network = std::make_shared<NetworkArgument>();
+  return {"init",
+          "Print a starter scenario that suits a network",
+          "roadsense init town.osm.pbf > town.yaml",
+          {{"NETWORK", "A network's file or folder (default: a generated city)", &network->file},
+           network->links_option()},
+          [network](const Registry& registry) { return init(*network, registry); }};
+}
+
+}  // namespace roadsense

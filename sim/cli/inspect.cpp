@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "sim/cli/network_argument.hpp"
+#include "sim/io/network_facts.hpp"
+#include "sim/io/read.hpp"
+#include "sim/io/text.hpp"
+#include "sim/scenario/moment.hpp"
+
+namespace roadsense {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct InspectOptions {
+  ScenarioArguments source;
+  NetworkArgument network;
+  bool json = false;
+};
+
+/// A bare word that is no file may be a built-in scenario.
+bool names_scenario(const std::filesystem::path& path) {
+  const std::string ending = lower_case(path.extension().string());
+  return ending == ".yaml" || ending == ".yml" || (ending.empty() && !is_directory(path));
+}
+
+double rounded(double value) { return std::round(value * 1000) / 1000; }
+
+Json describe(const RoadMap& map) {
+  const NetworkFacts facts = facts_of(map.network);
+  Json report{{"segments", map.network.size()},
+              {"links", map.network.links().size()},
+              {"connected", facts.connected},
+              {"length_km", rounded(facts.length_km)},
+              {"speed_limit_kmh", {{"min", nullptr}, {"median", nullptr}, {"max", nullptr}}},
+              {"on_earth", map.projection != nullptr},
+              {"left_out", Json::array()}};
+  if (const auto& limit = facts.speed_limit_kmh) {
+    report["speed_limit_kmh"] = {{"min", rounded(limit->min)},
+                                 {"median", rounded(limit->median)},
+                                 {"max", rounded(limit->max)}};
+  }
+  for (const LeftOut& loss : map.left_out) {
+    report["left_out"].push_back({{"reason", loss.reason}, {"count", loss.count}});
+  }
+  return report;
+}
+
+Json describe(const SpeedTable& speeds) {
+  const auto missing = std::count_if(speeds.speeds_kmh.begin(), speeds.speeds_kmh.end(),
+                                     [](float speed) { return std::isnan(speed); });
+  return {{"segments", speeds.segments.size()},
+          {"times", speeds.times_s.size()},
+          {"start", format_moment({speeds.times_s.front(), speeds.dated})},
+          {"end", format_moment({speeds.end_s, speeds.dated})},
+          {"missing_share", rounded(static_cast<double>(missing) / speeds.speeds_kmh.size())}};
+}
+
+void print_line(std::string_view name, const std::string& text) {
+  fmt::print("{:<17}{}\n", name, text);
+}
+
+void print_for_people(const Json& report) {
+  const auto number = [](const Json& object, const char* key) { return object[key].get<double>(); };
+  for (const char* key : {"segments", "links", "connected"}) print_line(key, report[key].dump());
+  print_line("length_km", fmt::format("{:.1f}", number(report, "length_km")));
+  const Json& limit = report["speed_limit_kmh"];
+  print_line("speed_limit_kmh",
+             limit["min"].is_null()
+                 ? "none given"
+                 : fmt::format("min {:.0f}, median {:.0f}, max {:.0f}", number(limit, "min"),
+                               number(limit, "median"), number(limit, "max")));
+  print_line("on_earth", report["on_earth"] == true ? "yes" : "no");
+  for (const Json& loss : report["left_out"]) {
+    print_line("left_out",
+               fmt::format("{}: {}", loss["reason"].get<std::string>(), loss["count"].dump()));
+  }
+  if (!report.contains("traffic")) return;
+  const Json& traffic = report["traffic"];
+  print_line("traffic",
+             fmt::format("{} at {} from {} to {}, {:.1f}% missing",
+                         counted(traffic["segments"], "segment"), counted(traffic["times"], "time"),
+                         traffic["start"].get<std::string>(), traffic["end"].get<std::string>(),
+                         100 * number(traffic, "missing_share")));
+}
+
+int inspect(InspectOptions& options, const Registry& registry) {
+  options.network.file = options.source.scenario;
+  const bool is_scenario = options.network.links.empty() && names_scenario(options.network.file);
+  const Scenario scenario = is_scenario
+                                ? options.source.load(registry)
+                                : options.network.scenario(options.source.overrides(), registry);
+  const RoadMap map = read_network(scenario.network, print_warning);
+  Json report = describe(map);
+  if (const auto& recorded = scenario.traffic.recorded) {
+    report["traffic"] = describe(read_speeds(*recorded, map, print_warning));
+  }
+  if (options.json) {
+    fmt::print("{}\n", report.dump(2));
+  } else {
+    print_for_people(report);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command inspect_command() {
+  const auto options = std::make_shared<InspectOptions>();
+  std::vector<Argument> arguments = options->source.arguments();
+  arguments.front().name = "FILE";
+  arguments.front().help = "A network's file or folder, or a scenario";
+  arguments.push_back(options->network.links_option());
+  arguments.push_back({"--json", "Print JSON", &options->json});
+  return {"inspect", "Show what is read from a network or a scenario, and what is left out",
+          "roadsense inspect town.osm.pbf", std::move(arguments),
+          [options](const Registry& registry) { return inspect(*options, registry); }};
+}
+
+}  // namespace roadsense

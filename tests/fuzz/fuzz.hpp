@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <roadsense/error.hpp>
+#include <string_view>
+
+namespace roadsense::fuzz {
+
+inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+/// A broken promise is a finding, as a crash is.
+inline void expect(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// Refusing bad input is right. Any other exception is a finding.
+template <class Parse>
+void allow_refusal(const Parse& parse) {
+  try {
+    parse();
+  } catch (const InputError&) {
+  }
+}
+
+}  // namespace roadsense::fuzz

@@ -1,0 +1,22 @@
+// Sources: sim/io/tntp_text.cpp sim/io/text.cpp sim/io/units.cpp core/base/error.cpp
+#include <cmath>
+
+#include "sim/io/tntp_text.hpp"
+
+#include "tests/fuzz/fuzz.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace roadsense;
+  const std::string_view text = fuzz::as_text(data, size);
+  fuzz::allow_refusal([&] {
+    const TntpNet net = parse_tntp_net(text, "net");
+    fuzz::expect(!net.links.empty());
+    for (const TntpLink& link : net.links)
+      fuzz::expect(std::isfinite(link.length * link.free_flow_minutes * link.speed));
+  });
+  fuzz::allow_refusal([&] {
+    for (const auto& node : parse_tntp_nodes(text, "node"))
+      fuzz::expect(std::isfinite(node.second.x * node.second.y));
+  });
+  return 0;
+}
