@@ -1,27 +1,17 @@
 #include "core/gp/likelihood.hpp"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <cmath>
-#include <numbers>
 
 #include "core/base/parallel.hpp"
+#include "core/gp/marginal.hpp"
 
-// Under PITC the residuals r have covariance Sigma = V^T V + Lambda, with V = chol(K_UU)^-1 K_UD
-// and Lambda the diagonal blocks of K_DD + noise - V^T V. With W = Sigma^-1 - a a^T, a = Sigma^-1
-// r, the negative log likelihood changes by tr(W dSigma) / 2. With M = K_UU^-1 K_UD (W less its
-// diagonal blocks), that is half of
-//
-//     sum of tr(W_bb (dK_bb + dnoise)) + 2 tr(M dK_DU) - tr(M K_DU K_UU^-1 dK_UU).
-//
-// With one block and no support points, this is the exact likelihood.
 namespace roadsense {
 namespace {
 
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
-using Cholesky = Eigen::LLT<MatrixXd>;
 using Samples = std::span<const Sample>;
 
 /// In (km/h)^2. It lets support points coincide.
@@ -107,68 +97,51 @@ class Covariance {
   MatrixXd slope_;
 };
 
-double half_log_determinant(const Cholesky& factor) {
-  if (factor.info() != Eigen::Success) return HUGE_VAL;
-  return factor.matrixLLT().diagonal().array().log().sum();
-}
+/// A batch's samples and support points in one numbering, as marginal_surprise wants them.
+class BatchCovariance final : public LearnedCovariance {
+ public:
+  BatchCovariance(const Batch& batch, const Covariance& covariance, Parameters& gradient)
+      : batch_(batch), covariance_(covariance), gradient_(gradient) {}
 
-MatrixXd identity(Index size) { return MatrixXd::Identity(size, size); }
+  MatrixXd between(RowRun rows, RowRun columns) const override {
+    MatrixXd k = covariance_.between(samples(rows), samples(columns));
+    for (Index i = 0; rows == columns && i < rows.count; ++i) {
+      k(i, i) += is_support(rows) ? kJitter : covariance_.noise(samples(rows)[i]);
+    }
+    return k;
+  }
 
-/// One diagonal block of Lambda.
-struct Block {
-  Index first = 0;
-  Index size = 0;
-  MatrixXd inverse;
+  void weigh(RowRun rows, RowRun columns, const MatrixXd& weights) override {
+    covariance_.weigh(samples(rows), samples(columns), weights, gradient_);
+    for (Index i = 0; rows == columns && !is_support(rows) && i < rows.count; ++i) {
+      covariance_.weigh_noise(samples(rows)[i], weights(i, i), gradient_);
+    }
+  }
+
+ private:
+  bool is_support(RowRun run) const { return run.first == std::ssize(batch_.samples); }
+  Samples samples(RowRun run) const {
+    return Samples(is_support(run) ? batch_.support : batch_.samples)
+        .subspan(is_support(run) ? 0 : run.first, run.count);
+  }
+
+  const Batch& batch_;
+  const Covariance& covariance_;
+  Parameters& gradient_;
 };
 
 Surprise batch_surprise(const Batch& batch, const Covariance& covariance) {
-  const Samples samples = batch.samples;
-  const Index count = samples.size();
-  const Index rank = batch.support.size();
-  const Cholesky support(covariance.between(batch.support, batch.support) +
-                         kJitter * identity(rank));
-  if (support.info() != Eigen::Success) return {HUGE_VAL};
-  const MatrixXd v = support.matrixL().solve(covariance.between(batch.support, samples));
-  const VectorXd r = VectorXd::NullaryExpr(count, [&](Index i) { return samples[i].residual; });
-
-  Surprise result{count * std::log(2 * std::numbers::pi) / 2};
-  std::vector<Block> blocks;
-  MatrixXd e(rank, count);
-  VectorXd a(count);
+  const Index count = batch.samples.size();
+  const VectorXd residuals =
+      VectorXd::NullaryExpr(count, [&](Index i) { return batch.samples[i].residual; });
   const Index block_size = batch.block_size > 0 ? batch.block_size : count;
+  std::vector<RowRun> blocks;
   for (Index first = 0; first < count; first += block_size) {
-    const Index size = std::min(block_size, count - first);
-    const Samples own = samples.subspan(first, size);
-    MatrixXd lambda = covariance.between(own, own);
-    lambda.noalias() -= v.middleCols(first, size).transpose() * v.middleCols(first, size);
-    for (Index i = 0; i < size; ++i) lambda(i, i) += covariance.noise(own[i]);
-    const Cholesky factor(lambda);
-    result.value += half_log_determinant(factor);
-    blocks.push_back({first, size, factor.solve(identity(size))});
-    e.middleCols(first, size).noalias() = v.middleCols(first, size) * blocks.back().inverse;
-    a.segment(first, size).noalias() = blocks.back().inverse * r.segment(first, size);
+    blocks.push_back({first, std::min(block_size, count - first)});
   }
-  // By Woodbury's identity, Sigma^-1 = Lambda^-1 - E^T E.
-  const Cholesky inner(identity(rank) + e * v.transpose());
-  inner.matrixL().solveInPlace(e);
-  a -= e.transpose() * (e * r);
-  result.value += half_log_determinant(inner) + r.dot(a) / 2;
-
-  MatrixXd m = inner.matrixU().solve(e) - (v * a) * a.transpose();
-  for (Block& block : blocks) {
-    const Samples own = samples.subspan(block.first, block.size);
-    const auto range = Eigen::seqN(block.first, block.size);
-    MatrixXd& w = block.inverse;
-    w.noalias() -= e(Eigen::all, range).transpose() * e(Eigen::all, range);
-    w.noalias() -= a(range) * a(range).transpose();
-    m(Eigen::all, range).noalias() -= v(Eigen::all, range) * w;
-    covariance.weigh(own, own, w, result.gradient);
-    for (Index i = 0; i < block.size; ++i) covariance.weigh_noise(own[i], w(i, i), result.gradient);
-  }
-  support.matrixU().solveInPlace(m);
-  covariance.weigh(batch.support, samples, 2 * m, result.gradient);
-  covariance.weigh(batch.support, batch.support, -support.matrixU().solve(v * m.transpose()),
-                   result.gradient);
+  Surprise result;
+  BatchCovariance numbered(batch, covariance, result.gradient);
+  result.value = marginal_surprise(numbered, residuals, blocks, batch.support.size());
   return result;
 }
 

@@ -37,7 +37,7 @@ struct RegressArguments {
 struct Answer {
   std::string method;
   RegressionOptions options;
-  Prediction prediction;
+  RegressionResult prediction;
   double seconds = 0;
 };
 

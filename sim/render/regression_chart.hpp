@@ -11,7 +11,7 @@ namespace roadsense {
 struct RegressionCurve {
   std::string method;
   /// On the chart's grid.
-  Prediction prediction;
+  RegressionResult prediction;
 };
 
 /// Evenly spaced points across one-dimensional inputs and queries.

@@ -147,6 +147,8 @@ void follow(const Jobs& jobs) {
 
 }  // namespace
 
+bool Cluster::built_with_mpi() { return true; }
+
 Cluster::Cluster() {
   if (!launched()) return;
   int threading = 0;
@@ -187,6 +189,8 @@ void Cluster::share(const Jobs& jobs) const {
 }
 
 #else
+
+bool Cluster::built_with_mpi() { return false; }
 
 Cluster::Cluster() {
   if (launched()) {

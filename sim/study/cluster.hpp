@@ -26,6 +26,8 @@ class Cluster {
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 
+  static bool built_with_mpi();
+
   /// The one process that prints and writes files.
   bool leads() const { return ranks_.rank == 0; }
   const Ranks& ranks() const { return ranks_; }

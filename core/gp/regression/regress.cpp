@@ -118,7 +118,7 @@ class Regressor {
  private:
   struct Block {
     MatrixXd features;
-    Factor factor;
+    TiledCholesky factor;
     /// W^T, and below it e^T.
     MatrixXd whitened;
   };
@@ -137,7 +137,7 @@ class Regressor {
     MatrixXd covariance = lower_correlation(inputs);
     covariance.diagonal().array() += noise_variance_;
     add_gram(covariance, block.features, -1);
-    block.factor = Factor(std::move(covariance));
+    block.factor = TiledCholesky(std::move(covariance));
     block.whitened.resize(support_.size() + 1, run.count);
     block.whitened.topRows(support_.size()) = block.features.transpose();
     block.whitened.bottomRows<1>() = residuals_.segment(run.first, run.count).transpose();
@@ -159,7 +159,7 @@ class Regressor {
       sum.add(summary);
     });
     const MatrixXd total = sum.total(ranks_);
-    precision_ = Factor(total.topLeftCorner(m, m) + MatrixXd::Identity(m, m));
+    precision_ = TiledCholesky(total.topLeftCorner(m, m) + MatrixXd::Identity(m, m));
     information_ = total.bottomLeftCorner(1, m);
     precision_.whiten(information_);
   }
@@ -171,7 +171,7 @@ class Regressor {
   std::vector<RowRun> blocks_;
   const Ranks& ranks_;
   /// The factor of P^-1, and the row sum e^T W whitened by it.
-  Factor precision_;
+  TiledCholesky precision_;
   MatrixXd information_{1, 0};
 };
 
@@ -184,8 +184,9 @@ void check_size(Index rows, const std::string& remedy) {
 
 }  // namespace
 
-Prediction regress(const TrainingData& data, const Points& queries, const Hyperparameters& kernel,
-                   const RegressionOptions& options, const Ranks& ranks) {
+RegressionResult regress(const TrainingData& data, const Points& queries,
+                         const Hyperparameters& kernel, const RegressionOptions& options,
+                         const Ranks& ranks) {
   using enum RegressionMethod;
   check_problem(data, kernel, options);
   check_points(queries, data.inputs.dimensions, "queries");
@@ -198,7 +199,7 @@ Prediction regress(const TrainingData& data, const Points& queries, const Hyperp
                                         : std::min(options.support_count, data.inputs.size());
   check_size(support_count, "use fewer support points");
 
-  Prediction prediction{.support = support_for(data, kernel.length_scales, options)};
+  RegressionResult prediction{.support = support_for(data, kernel.length_scales, options)};
   MatrixXd support = scaled(prediction.support, kernel.length_scales);
   if (options.method == sod) {
     const std::vector<Index> rows = pick_rows(inputs, support_count, noise_variance);
@@ -223,8 +224,8 @@ Prediction regress(const TrainingData& data, const Points& queries, const Hyperp
   return prediction;
 }
 
-Prediction regress(const TrainingData& data, const Points& queries, const Hyperparameters& kernel,
-                   const RegressionOptions& options) {
+RegressionResult regress(const TrainingData& data, const Points& queries,
+                         const Hyperparameters& kernel, const RegressionOptions& options) {
   return regress(data, queries, kernel, options, Ranks{});
 }
 

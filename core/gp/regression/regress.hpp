@@ -8,7 +8,8 @@ namespace roadsense {
 
 /// As the public regress, with the blocks split across `ranks`. Every rank gets the whole answer,
 /// and it is the same to the last bit for any number of them.
-Prediction regress(const TrainingData& data, const Points& queries, const Hyperparameters& kernel,
-                   const RegressionOptions& options, const Ranks& ranks);
+RegressionResult regress(const TrainingData& data, const Points& queries,
+                         const Hyperparameters& kernel, const RegressionOptions& options,
+                         const Ranks& ranks);
 
 }  // namespace roadsense

@@ -4,7 +4,7 @@
 #include <roadsense/regression.hpp>
 #include <vector>
 
-#include "core/gp/regression/factor.hpp"
+#include "core/gp/regression/tiled_cholesky.hpp"
 
 // Points as the rows of a matrix, in units of their length scales. There the kernel has variance 1
 // and no parameters.
@@ -36,7 +36,7 @@ class SupportPoints {
 
  private:
   Eigen::MatrixXd points_;
-  Factor factor_;
+  TiledCholesky factor_;
 };
 
 }  // namespace roadsense

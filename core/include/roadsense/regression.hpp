@@ -62,7 +62,7 @@ struct RegressionOptions {
   std::size_t support_count = 64;
 };
 
-struct Prediction {
+struct RegressionResult {
   std::vector<double> mean;
   /// Of the function, without noise.
   std::vector<double> sd;
@@ -70,8 +70,8 @@ struct Prediction {
   Points support;
 };
 
-Prediction regress(const TrainingData& data, const Points& queries, const Hyperparameters& kernel,
-                   const RegressionOptions& options = {});
+RegressionResult regress(const TrainingData& data, const Points& queries,
+                         const Hyperparameters& kernel, const RegressionOptions& options = {});
 
 /// What is known of the hyperparameters before learning.
 struct KnownHyperparameters {

@@ -1,4 +1,4 @@
-#include "core/gp/regression/factor.hpp"
+#include "core/gp/regression/tiled_cholesky.hpp"
 
 #include <Eigen/Cholesky>
 #include <stdexcept>
@@ -48,11 +48,11 @@ void factorise(Ref<MatrixXd> matrix) {
 
 }  // namespace
 
-Factor::Factor(MatrixXd matrix) : tiles_(std::move(matrix)) {
+TiledCholesky::TiledCholesky(MatrixXd matrix) : tiles_(std::move(matrix)) {
   if (tiles_.size() > 0) factorise(tiles_);
 }
 
-void Factor::whiten(Ref<MatrixXd> rows) const { whiten_by(tiles_, rows); }
+void TiledCholesky::whiten(Ref<MatrixXd> rows) const { whiten_by(tiles_, rows); }
 
 void add_gram(Ref<MatrixXd> sum, const Ref<const MatrixXd>& rows, double factor) {
   if (rows.size() > 0) sum.selfadjointView<Eigen::Lower>().rankUpdate(rows, factor);

@@ -9,11 +9,11 @@ namespace roadsense {
 /// Substitution runs at a fraction of the speed of a product. So the factor is split in halves
 /// down to small diagonal tiles, and those are held as their inverses. They are too small for an
 /// inverse to cost accuracy.
-class Factor {
+class TiledCholesky {
  public:
-  Factor() = default;
+  TiledCholesky() = default;
   /// Reads the lower triangle. Throws std::runtime_error unless it is positive definite.
-  explicit Factor(Eigen::MatrixXd matrix);
+  explicit TiledCholesky(Eigen::MatrixXd matrix);
 
   /// Replaces each row x by (L^-1 x^T)^T.
   void whiten(Eigen::Ref<Eigen::MatrixXd> rows) const;
