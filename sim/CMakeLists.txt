@@ -8,7 +8,7 @@ roadsense_library(sim)
 target_link_libraries(roadsense_sim PUBLIC roadsense::core
   PRIVATE Boost::boost fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 
-roadsense_sources(sources scenario io world study render cli)
+roadsense_sources(sources scenario io world study render playback cli)
 target_sources(roadsense_sim PRIVATE ${sources})
 roadsense_embed_assets(roadsense_sim)
 

@@ -54,6 +54,17 @@ void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& s
   write_file(folder / "summary.json", json.dump(2) + '\n');
 }
 
+void print_result(const std::string& name, const RunSummary& summary) {
+  const auto value = [&](const char* key) { return figure(summary.figures, key); };
+  fmt::print("{}: {:.0f} agents on {:.0f} segments, {:.0f} steps, {:.0f} observations, {:.1f} s\n",
+             name, value("agents"), value("segments"), value("steps"), value("observations"),
+             figure(summary.seconds, "total"));
+  if (!std::isnan(value("rmse"))) {
+    fmt::print("rmse {:.2f} km/h (prior {:.2f}, one agent {:.2f}), {:.1f}% inside the 95% band\n",
+               value("rmse"), value("prior_rmse"), value("agent_rmse"), 100 * value("coverage95"));
+  }
+}
+
 double figure(const std::vector<Figure>& figures, std::string_view name) {
   for (const Figure& candidate : figures) {
     if (candidate.name == name) return candidate.value;

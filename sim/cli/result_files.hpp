@@ -12,6 +12,9 @@ void write_field_files(StagedFolder& folder, const Setup& setup, const Snapshot&
 /// `summary.json`. Whole numbers are written as such, and NaN as null.
 void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& summary);
 
+/// The short result on standard output.
+void print_result(const std::string& name, const RunSummary& summary);
+
 /// NaN if there is none of that name.
 double figure(const std::vector<Figure>& figures, std::string_view name);
 

@@ -1,12 +1,11 @@
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "sim/cli/command.hpp"
 #include "sim/cli/progress.hpp"
 #include "sim/cli/result_files.hpp"
 #include "sim/io/csv_writer.hpp"
 #include "sim/io/field_files.hpp"
+#include "sim/playback/replay_file.hpp"
 #include "sim/scenario/load.hpp"
 #include "sim/study/run_report.hpp"
 
@@ -66,8 +65,9 @@ void print_result(const Scenario& scenario, const RunSummary& summary, const std
 }
 
 std::vector<std::string> result_names() {
-  std::vector<std::string> names{"summary.json",  "metrics.csv", "observations.csv", "field.csv",
-                                 "field.geojson", "map.png",     "scenario.yaml"};
+  std::vector<std::string> names{"summary.json",  "metrics.csv",   "observations.csv",
+                                 "field.csv",     "field.geojson", "map.png",
+                                 "scenario.yaml", kReplayFileName};
   names.insert(names.end(), kRunReportFiles.begin(), kRunReportFiles.end());
   return names;
 }
@@ -78,14 +78,17 @@ RunSummary simulate_into(StagedFolder& folder, const std::shared_ptr<const Setup
   Progress progress("run", world.planned_steps());
   StepFiles files(folder, *setup);
   Timeline timeline;
+  ReplayWriter replay(make_stage(*setup, world.planned_steps()));
   const Snapshot* last = nullptr;
   do {
     last = &world.step();
     files.add(*last);
     timeline.add(*last);
+    replay.add(*last, world.finished());
     progress.advance();
   } while (!world.finished());
   files.finish();
+  replay.write(folder / kReplayFileName);
 
   RunSummary summary = world.summary();
   write_field_files(folder, *setup, *last);

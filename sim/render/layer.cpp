@@ -4,9 +4,7 @@
 #include <cmath>
 
 namespace roadsense {
-namespace {
 
-/// A few outliers should not push all other segments into one colour.
 double top_for_most(std::span<const double> values) {
   std::vector<double> sizes;
   for (const double value : values) {
@@ -17,8 +15,6 @@ double top_for_most(std::span<const double> values) {
   std::nth_element(sizes.begin(), most, sizes.end());
   return round_top(*most);
 }
-
-}  // namespace
 
 Colour Layer::colour_of(double value) const {
   return std::isnan(value) ? theme::kNoValue : colour_at(palette, (value - low) / (high - low));

@@ -41,4 +41,7 @@ Layer amount_layer(std::string title, std::string legend, std::vector<double> va
 /// A number not below `value` whose quarters are round too, for the top of a scale.
 double round_top(double value);
 
+/// A round top above most of the values' sizes: a few outliers should not flatten a scale.
+double top_for_most(std::span<const double> values);
+
 }  // namespace roadsense

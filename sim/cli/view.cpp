@@ -1,0 +1,244 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/cli/command.hpp"
+#include "sim/cli/progress.hpp"
+#include "sim/cli/result_files.hpp"
+#include "sim/io/assets.hpp"
+#include "sim/io/text.hpp"
+#include "sim/playback/experiments.hpp"
+#include "sim/playback/pictures.hpp"
+#include "sim/playback/replay_file.hpp"
+#include "sim/playback/video.hpp"
+#include "sim/render/map_parts.hpp"
+#include "sim/view/viewer.hpp"
+
+namespace roadsense {
+namespace {
+
+#ifdef ROADSENSE_VIEWER
+constexpr bool kHasWindow = true;
+#else
+constexpr bool kHasWindow = false;
+#endif
+
+struct ViewArguments {
+  ScenarioArguments scenario;
+  std::string screenshot;
+  std::string record;
+  std::string save;
+  std::string layer = "predicted";
+  std::string show = "trails";
+  std::string size = "1280x720";
+  std::optional<std::uint64_t> at_step;
+  std::optional<std::uint64_t> to_step;
+  std::optional<std::uint64_t> agent;
+  std::optional<double> speed;
+  std::optional<double> ui_scale;
+  bool red_green = false;
+
+  bool opens_window() const { return screenshot.empty() && record.empty(); }
+};
+
+std::size_t place_in(std::span<const std::string_view> names, std::string_view name,
+                     const char* option) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found != names.end()) return found - names.begin();
+  throw InputError(
+      fmt::format("{}: {} is not one of {}", option, in_quotes(name), fmt::join(names, ", ")));
+}
+
+Look look_of(const ViewArguments& arguments) {
+  Look look{static_cast<LayerKind>(place_in(kLayerNames, arguments.layer, "--layer")),
+            {},
+            arguments.red_green};
+  for (const std::string_view name : split(arguments.show, ",")) {
+    if (name != "none") look.overlays[place_in(kOverlayNames, name, "--show")] = true;
+  }
+  return look;
+}
+
+PictureSize size_of(const ViewArguments& arguments) {
+  const std::vector<std::string_view> sides = split(arguments.size, "xX");
+  const auto side = [&](std::size_t index) {
+    const double pixels = sides.size() == 2 ? parse_number(sides[index]).value_or(0) : 0;
+    if (pixels >= 200 && pixels <= 8192 && pixels == std::floor(pixels)) return pixels;
+    throw InputError("--size: expected WIDTHxHEIGHT, each from 200 to 8192, such as 1920x1080");
+  };
+  const Box area{0, 0, side(0), side(1)};
+  return {static_cast<int>(area.width), static_cast<int>(area.height),
+          arguments.ui_scale.value_or(ui_scale_for(area))};
+}
+
+void check(const ViewArguments& a, bool replays) {
+  const auto refuse_if = [](bool wrong, const char* cause) {
+    if (wrong) throw InputError(cause);
+  };
+  refuse_if(!a.screenshot.empty() && ending_of(a.screenshot) != ".png",
+            "--screenshot: the file's name must end in .png");
+  refuse_if(!a.record.empty() && ending_of(a.record) != ".mp4" && ending_of(a.record) != ".gif",
+            "--record: the file's name must end in .mp4 or .gif");
+  refuse_if(!a.screenshot.empty() && !a.record.empty(), "give --screenshot or --record, not both");
+  refuse_if(a.to_step && a.record.empty(), "--to-step: only for --record");
+  refuse_if(a.to_step && a.to_step < a.at_step, "--to-step: must not be before --at-step");
+  refuse_if(a.speed && (*a.speed < 0.125 || *a.speed > 1000),
+            "--speed: must be from 0.125 to 1000");
+  refuse_if(a.ui_scale && (*a.ui_scale < 0.5 || *a.ui_scale > 8),
+            "--ui-scale: must be from 0.5 to 8");
+  refuse_if(!a.save.empty() && (replays || !a.opens_window()),
+            "--save: only for a scenario in the window");
+  refuse_if(replays && (a.scenario.seed || !a.scenario.set.empty()),
+            "a finished run cannot take --set or --seed: view the scenario.yaml in its folder");
+  if (!a.opens_window()) return;
+  if constexpr (kHasWindow) {
+    refuse_if(!has_display(),
+              "there is no display to open a window on: use `roadsense run SCENARIO --out DIR` "
+              "for results, or add --screenshot FILE.png or --record FILE.mp4");
+  }
+  refuse_if(!kHasWindow,
+            "this roadsense was built without the window (ROADSENSE_VIEWER=OFF): use `roadsense "
+            "run`, or add --screenshot FILE.png or --record FILE.mp4");
+}
+
+void check_step(const char* option, std::optional<std::uint64_t> step, const Player& player) {
+  if (step <= player.last_step()) return;
+  throw InputError(fmt::format("{}: the run's last step is {}", option, player.last_step()));
+}
+
+/// Writes the screenshot or the recording.
+void write_pictures(Showing& showing, const ViewArguments& arguments, StagedFile& file) {
+  const PictureSize size = size_of(arguments);
+  Player& player = showing.player;
+  // A run that stops at a budget of observations may outlast its plan.
+  constexpr std::size_t kTheEnd = std::size_t{1} << 50U;
+  const bool films = !arguments.record.empty();
+  const std::size_t first = arguments.at_step.value_or(films ? 0 : kTheEnd);
+  const std::size_t last = films ? arguments.to_step.value_or(kTheEnd) : first;
+
+  Progress progress("view", std::min(last, player.last_step()));
+  std::size_t counted = 0;
+  const auto on_step = [&](std::size_t step) {
+    progress.advance(step - std::exchange(counted, step));
+  };
+  await_position(player, first, on_step);
+  if (films) {
+    record(showing, last, file.path(), size, on_step);
+  } else {
+    Picture picture(size.width, size.height);
+    draw_showing(showing, picture, size.ui_scale);
+    write_file(file.path(), picture.png());
+  }
+  if (arguments.agent >= showing.moment.now->agents.size()) {
+    throw InputError(fmt::format("--agent: the run has {} agents, counted from 0",
+                                 showing.moment.now->agents.size()));
+  }
+  if (arguments.at_step && !films && player.shown_step() != first) {
+    print_warning(
+        fmt::format("step {} was not kept, so this is step {}", first, player.shown_step()));
+  }
+  stop_if_interrupted();
+  file.commit();
+}
+
+void watch(Showing& showing, const ViewArguments& arguments, const Laboratory& laboratory) {
+  Player& player = showing.player;
+  player.set_playing(!arguments.at_step);
+  player.seek(arguments.at_step.value_or(0));
+  // While a Progress lives, Ctrl-C closes the window and still lets --save do its work.
+  const Progress defers_interrupts("view", 1);
+  if constexpr (kHasWindow) {
+    const PictureSize size = size_of(arguments);
+    Viewer(showing, laboratory, size.width, size.height, arguments.ui_scale).run(interrupted);
+  }
+  if (!arguments.save.empty()) {
+    player.set_playing(false);
+    while (player.experiments_pending()) player.settle();
+    save_experiments(*laboratory.scenario, player.experiments(), arguments.save,
+                     *laboratory.registry);
+  }
+  if (player.summary()) print_result(showing.stage.name, *player.summary());
+  stop_if_interrupted();
+}
+
+Replay read_run_folder(const std::filesystem::path& folder) {
+  if (std::filesystem::exists(folder / kReplayFileName))
+    return read_replay(folder / kReplayFileName);
+  throw InputError(folder, 0,
+                   fmt::format("has no {}: give a scenario, or a folder that `roadsense run` wrote",
+                               kReplayFileName));
+}
+
+/// A folder that happens to have a built-in scenario's name does not hide it, unless it is a run.
+bool names_a_run(const std::filesystem::path& name) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_directory(name, unreadable)) return false;
+  const std::string built_in = "scenarios/" + name.string() + ".yaml";
+  return std::filesystem::exists(name / kReplayFileName, unreadable) ||
+         std::none_of(assets().begin(), assets().end(),
+                      [&](const Asset& asset) { return asset.path == built_in; });
+}
+
+int view(const ViewArguments& arguments, const Registry& registry) {
+  const bool replays = names_a_run(arguments.scenario.scenario);
+  const Look look = look_of(arguments);
+  size_of(arguments);
+  const auto scenario = replays ? std::nullopt : std::optional(arguments.scenario.load(registry));
+  check(arguments, replays);
+  // At most one of the three is given. A place that cannot be written is refused before any work.
+  std::optional<StagedFile> output;
+  const std::string written = arguments.screenshot + arguments.record + arguments.save;
+  if (!written.empty()) output.emplace(written);
+
+  std::optional<Showing> showing;
+  std::shared_ptr<const Setup> setup;
+  if (replays) {
+    Replay replay = read_run_folder(arguments.scenario.scenario);
+    showing.emplace(std::move(replay.stage), Player(std::move(replay.reel)));
+  } else {
+    setup = SetupCache().prepare(*scenario, print_warning);
+    Player player(worlds_of(setup, registry));
+    const std::size_t steps = player.last_step() + 1;
+    showing.emplace(make_stage(*setup, steps), std::move(player));
+  }
+  check_step("--at-step", arguments.at_step, showing->player);
+  check_step("--to-step", arguments.to_step, showing->player);
+  showing->look = look;
+  if (arguments.agent) showing->follow(std::min<std::uint64_t>(*arguments.agent, AgentId(-1)));
+  if (arguments.speed) showing->player.set_steps_per_s(*arguments.speed);
+
+  if (arguments.opens_window()) {
+    watch(*showing, arguments, {setup ? &setup->scenario : nullptr, &registry, arguments.save});
+  } else {
+    write_pictures(*showing, arguments, *output);
+    fmt::print("wrote {}\n", written);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command view_command() {
+  const auto a = std::make_shared<ViewArguments>();
+  Command command{"view", "Simulate a scenario live in a window, or replay a finished run",
+                  "roadsense view city --layer side-by-side", a->scenario.arguments(),
+                  [a](const Registry& registry) { return view(*a, registry); }};
+  command.arguments[0].help += ", or the folder of a finished run";
+  command.arguments.insert(
+      command.arguments.end(),
+      {{"--screenshot", "Write a PNG of one step, and open no window", &a->screenshot},
+       {"--record", "Write an MP4 or a GIF, and open no window", &a->record},
+       {"--at-step", "The step to pause on, to picture or to record from", &a->at_step},
+       {"--to-step", "The last step to record", &a->to_step},
+       {"--layer", fmt::format("One of {}", fmt::join(kLayerNames, ", ")), &a->layer},
+       {"--show", fmt::format("Any of {}, or none", fmt::join(kOverlayNames, ",")), &a->show},
+       {"--agent", "Show the map as this agent alone believes it", &a->agent},
+       {"--red-green", "Show congestion in the colours of traffic lights", &a->red_green},
+       {"--speed", "Steps a second (default: 3)", &a->speed},
+       {"--size", "WIDTHxHEIGHT in pixels (default: 1280x720)", &a->size},
+       {"--ui-scale", "The factor on text and panels (default: by the size)", &a->ui_scale},
+       {"--save", "On closing, write the scenario with its experiments here", &a->save}});
+  return command;
+}
+
+}  // namespace roadsense

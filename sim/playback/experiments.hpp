@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "sim/scenario/scenario.hpp"
+
+namespace roadsense {
+
+/// A few words on what an event does, such as "Close s12".
+std::string describe(const Event& event);
+
+/// The policy and the radio of `scenario` as its events and then `experiments` leave them.
+struct Conditions {
+  std::string policy;
+  double range_m = 0;
+  double loss = 0;
+};
+Conditions conditions_at(double time_s, const Scenario& scenario,
+                         std::span<const Event> experiments);
+
+/// Writes the scenario that repeats a watched run: `scenario` with `experiments` as events.
+void save_experiments(Scenario scenario, std::span<const Event> experiments,
+                      const std::filesystem::path& file, const Registry& registry);
+
+/// `STEM-1.ENDING` in the working folder, or the first such name that is not taken.
+std::filesystem::path unused_name(const std::string& stem, const std::string& ending);
+
+}  // namespace roadsense

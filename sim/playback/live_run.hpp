@@ -1,0 +1,84 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "sim/playback/reel.hpp"
+#include "sim/playback/stepper.hpp"
+
+namespace roadsense {
+
+/// A simulation on a thread of its own. Orders go in and news comes out, both under one mutex that
+/// is never held during a step, so no call here waits for the simulation.
+class LiveRun {
+ public:
+  struct News {
+    std::vector<Frame> frames;
+    /// With the times at which they happen.
+    std::vector<Event> experiments;
+    /// Why others could not be made.
+    std::vector<std::string> refusals;
+    /// Once the run is over.
+    std::optional<RunSummary> summary;
+    /// What the latest step took.
+    std::optional<double> step_seconds;
+  };
+
+  /// Makes the first simulation on the calling thread, so that a bad scenario throws here.
+  explicit LiveRun(StepperMaker make);
+  ~LiveRun();
+
+  std::size_t planned_steps() const { return planned_steps_; }
+
+  /// The simulation goes on until it has made this step, and then waits.
+  void run_to(std::size_t step);
+  /// Frames carry this agent's own map, from the newest on.
+  void follow(std::optional<AgentId> agent);
+  void intervene(Event event);
+  /// No news of the earlier run comes after this.
+  void restart();
+
+  /// All news since the last call. Rethrows what stopped the simulation.
+  News take_news();
+  /// Returns when there is news, when all orders are done, or after `patience`.
+  void await_news(std::chrono::milliseconds patience);
+  /// All orders are done, and all news is taken.
+  bool idle() const;
+
+ private:
+  struct Orders {
+    std::size_t step = 0;
+    std::optional<AgentId> agent;
+    std::vector<Event> events;
+    bool restart = false;
+  };
+
+  void order(const std::function<void(Orders&)>& change);
+  void work();
+  /// Does at most one step.
+  News carry_out(const Orders& orders);
+  bool owes_step(const Orders& orders) const;
+
+  // The simulation's thread alone uses these, once it has started.
+  StepperMaker make_;
+  std::unique_ptr<Stepper> simulation_;
+  std::shared_ptr<const Snapshot> newest_;
+  std::optional<AgentId> followed_;
+  const std::size_t planned_steps_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Orders orders_;
+  News news_;
+  bool has_orders_ = true;
+  bool busy_ = false;
+  bool has_news_ = false;
+  bool stopping_ = false;
+  std::exception_ptr failure_;
+
+  std::thread thread_;
+};
+
+}  // namespace roadsense

@@ -1,0 +1,239 @@
+#include "sim/playback/replay_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/iostreams/copy.hpp>
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filtering_stream.hpp>
+#include <cmath>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "sim/io/staged_output.hpp"
+
+namespace roadsense {
+namespace {
+
+using Json = nlohmann::json;
+namespace streams = boost::iostreams;
+
+constexpr const char* kFormat = "roadsense-replay";
+constexpr int kVersion = 1;
+
+void require(bool holds, const char* what) {
+  if (!holds) throw std::runtime_error(what);
+}
+
+/// Tenths as whole numbers take a third of the room of doubles. Null is what is not finite.
+Json to_tenths(const std::vector<double>& values) {
+  Json::array_t tenths;
+  tenths.reserve(values.size());
+  for (const double value : values) {
+    tenths.push_back(std::isfinite(value) ? Json(std::llround(10 * value)) : Json());
+  }
+  return tenths;
+}
+
+std::vector<double> from_tenths(const Json& tenths, std::size_t count, double absent = NAN) {
+  require(tenths.size() == count, "a list has the wrong length");
+  std::vector<double> values;
+  values.reserve(count);
+  for (const Json& value : tenths) {
+    values.push_back(value.is_null() ? absent : value.get<double>() / 10);
+  }
+  return values;
+}
+
+std::vector<std::uint32_t> indices(const Json& list, std::size_t count) {
+  auto values = list.get<std::vector<std::uint32_t>>();
+  for (const std::uint32_t value : values) require(value < count, "an index is out of range");
+  return values;
+}
+
+Json encode(const Network& network) {
+  Json segments = Json::array();
+  for (const Segment& segment : network.segments()) {
+    std::vector<double> shape;
+    for (const Point point : segment.shape) shape.insert(shape.end(), {point.x, point.y});
+    segments.push_back(
+        {segment.id, segment.name, segment.road_class, segment.lanes, to_tenths(shape)});
+  }
+  // Links give their roads to one-point segments; the others have shapes.
+  Json links = Json::array();
+  for (const Link& link : network.links()) {
+    if (network.segment(link.from).shape.size() > 1 && network.segment(link.to).shape.size() > 1) {
+      continue;
+    }
+    links.push_back({link.from, link.to, link.length_m});
+  }
+  return {{"segments", std::move(segments)}, {"links", std::move(links)}};
+}
+
+Network decode_network(const Json& json) {
+  std::vector<Segment> segments;
+  for (const Json& item : json.at("segments")) {
+    Segment segment{.id = item.at(0), .name = item.at(1), .lanes = item.at(3)};
+    segment.road_class = std::min(item.at(2).get<RoadClass>(), RoadClass::unknown);
+    const std::vector<double> shape = from_tenths(item.at(4), item.at(4).size(), 0);
+    for (std::size_t i = 1; i < shape.size(); i += 2) {
+      segment.shape.push_back({shape[i - 1], shape[i]});
+    }
+    segments.push_back(std::move(segment));
+  }
+  std::vector<Link> links;
+  for (const Json& item : json.at("links")) links.push_back({item.at(0), item.at(1), item.at(2)});
+  return {std::move(segments), std::move(links)};
+}
+
+Json encode(const Stage& stage) {
+  Json json = encode(*stage.network);
+  json.update({{"format", kFormat},
+               {"version", kVersion},
+               {"name", stage.name},
+               {"free_flow", to_tenths(stage.free_flow_kmh)},
+               {"support", stage.support},
+               {"start_s", stage.start.seconds},
+               {"dated", stage.start.dated},
+               {"step_s", stage.step_s},
+               {"sd_top_kmh", stage.sd_top_kmh},
+               {"error_top_kmh", stage.error_top_kmh},
+               {"age_top_min", stage.age_top_min}});
+  return json;
+}
+
+Stage decode_stage(const Json& json) {
+  const auto network = std::make_shared<const Network>(decode_network(json));
+  return {.name = json.at("name"),
+          .network = network,
+          .free_flow_kmh = from_tenths(json.at("free_flow"), network->size()),
+          .support = indices(json.at("support"), network->size()),
+          .start = {json.at("start_s"), json.at("dated")},
+          .step_s = json.at("step_s"),
+          .sd_top_kmh = json.at("sd_top_kmh"),
+          .error_top_kmh = json.at("error_top_kmh"),
+          .age_top_min = json.at("age_top_min")};
+}
+
+Json encode(const Snapshot& snapshot) {
+  Json agents = Json::array();
+  for (const AgentState& a : snapshot.agents) {
+    agents.push_back({a.alive, a.fleet_group, a.coordinator, a.path,
+                      static_cast<float>(a.start_share), static_cast<float>(a.end_share), a.walk});
+  }
+  std::vector<AgentId> radio;
+  for (const auto& link : snapshot.radio_links)
+    radio.insert(radio.end(), {link.first, link.second});
+  Json json{{"step", snapshot.step},
+            {"time_s", snapshot.time_s},
+            {"closed", snapshot.closed},
+            {"radio", radio},
+            {"rmse", snapshot.scores.rmse},
+            {"prior_rmse", snapshot.scores.prior_rmse},
+            {"bytes_sent", snapshot.bytes_sent}};
+  json["agents"] = std::move(agents);
+  json["mean"] = to_tenths(snapshot.field.mean);
+  json["sd"] = to_tenths(snapshot.field.sd);
+  json["truth"] = to_tenths(snapshot.truth);
+  json["last_visit"] = to_tenths(snapshot.last_visit_s);
+  return json;
+}
+
+Snapshot decode_snapshot(const Json& json, std::size_t segments) {
+  Snapshot snapshot{
+      .step = json.at("step"),
+      .time_s = json.at("time_s"),
+      .field = {from_tenths(json.at("mean"), segments), from_tenths(json.at("sd"), segments)},
+      .truth = from_tenths(json.at("truth"), segments),
+      .last_visit_s = from_tenths(json.at("last_visit"), segments, -kForever),
+      .closed = indices(json.at("closed"), segments),
+      .scores = {.rmse = json.at("rmse"), .prior_rmse = json.at("prior_rmse")},
+      .bytes_sent = json.at("bytes_sent")};
+  const Json& agents = json.at("agents");
+  for (const Json& a : agents) {
+    snapshot.agents.push_back({static_cast<AgentId>(snapshot.agents.size()), a.at(0), a.at(1),
+                               a.at(2), indices(a.at(3), segments), a.at(4), a.at(5),
+                               indices(a.at(6), segments)});
+    require(snapshot.agents.back().coordinator < agents.size(), "a coordinator is no agent");
+  }
+  const std::vector<AgentId> radio = indices(json.at("radio"), agents.size());
+  for (std::size_t i = 1; i < radio.size(); i += 2) {
+    snapshot.radio_links.emplace_back(radio[i - 1], radio[i]);
+  }
+  return snapshot;
+}
+
+/// Unpacks all of the file before any is parsed, so that gzip's checksum finds damage first.
+std::string unpacked(std::istream& file) {
+  streams::filtering_istreambuf source;
+  source.push(streams::gzip_decompressor());
+  source.push(file);
+  std::string bytes;
+  streams::copy(source, streams::back_inserter(bytes));
+  return bytes;
+}
+
+Replay decode_replay(const Json& json) {
+  Replay replay{decode_stage(json)};
+  for (const Json& bytes : json.at("steps")) {
+    const auto snapshot = std::make_shared<const Snapshot>(
+        decode_snapshot(Json::from_cbor(bytes.get_binary()), replay.stage.network->size()));
+    const auto& frames = replay.reel.frames();
+    require(frames.empty() || frames.back().step() < snapshot->step, "steps are out of order");
+    replay.reel.add({snapshot});
+  }
+  require(!replay.reel.frames().empty(), "it has no steps");
+  return replay;
+}
+
+}  // namespace
+
+void ReplayWriter::add(const Snapshot& snapshot, bool is_last) {
+  if (snapshot.step % stride_ != 0 && !is_last) return;
+  steps_.push_back({snapshot.step, Json::to_cbor(encode(snapshot))});
+  steps_.back().bytes.shrink_to_fit();
+  bytes_ += steps_.back().bytes.size();
+  while (bytes_ > budget_ && steps_.size() > 2) {
+    stride_ *= 2;
+    std::erase_if(steps_, [&](const Encoded& kept) {
+      return kept.step % stride_ != 0 && !(is_last && kept.step == snapshot.step);
+    });
+    bytes_ = 0;
+    for (const Encoded& kept : steps_) bytes_ += kept.bytes.size();
+  }
+}
+
+void ReplayWriter::write(const std::filesystem::path& file) const {
+  Json json = encode(stage_);
+  for (const Encoded& step : steps_) json["steps"].push_back(Json::binary(step.bytes));
+  std::string cbor;
+  Json::to_cbor(json, cbor);
+
+  std::string packed;
+  streams::filtering_ostreambuf sink;
+  sink.push(streams::gzip_compressor(streams::gzip::best_speed));
+  sink.push(streams::back_inserter(packed));
+  streams::copy(streams::array_source(cbor.data(), cbor.size()), sink);
+  write_file(file, packed);
+}
+
+Replay read_replay(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw InputError(file, 0, "cannot be opened");
+  int version = 0;
+  try {
+    const Json json = Json::from_cbor(unpacked(stream));
+    require(json.at("format") == kFormat, "it is of another format");
+    version = json.at("version");
+    if (version <= kVersion) return decode_replay(json);
+  } catch (const std::exception& fault) {
+    throw InputError(file, 0, fmt::format("is damaged, or no replay ({})", fault.what()));
+  }
+  throw InputError(file, 0,
+                   fmt::format("has format version {}, and this release reads up to {}: use a "
+                               "newer roadsense",
+                               version, kVersion));
+}
+
+}  // namespace roadsense

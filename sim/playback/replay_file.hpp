@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "sim/playback/reel.hpp"
+
+// All that `view` needs to show a finished run, with none of the run's data files.
+// docs/viewer.md gives the format.
+namespace roadsense {
+
+inline constexpr const char* kReplayFileName = "replay.cbor.gz";
+
+/// Gathers a run's steps. When they outgrow the budget it keeps every second one, then every
+/// fourth, and so on, and always the last.
+class ReplayWriter {
+ public:
+  static constexpr std::size_t kDefaultBudgetBytes = std::size_t{16} << 20U;
+
+  explicit ReplayWriter(Stage stage, std::size_t budget_bytes = kDefaultBudgetBytes)
+      : stage_(std::move(stage)), budget_(budget_bytes) {}
+
+  void add(const Snapshot& snapshot, bool is_last);
+  void write(const std::filesystem::path& file) const;
+
+ private:
+  struct Encoded {
+    std::size_t step = 0;
+    std::vector<std::uint8_t> bytes;
+  };
+
+  Stage stage_;
+  std::size_t budget_;
+  std::size_t bytes_ = 0;
+  std::size_t stride_ = 1;
+  std::vector<Encoded> steps_;
+};
+
+struct Replay {
+  Stage stage;
+  Reel reel;
+};
+
+/// Throws InputError if the file is damaged, or of a later version of the format.
+Replay read_replay(const std::filesystem::path& file);
+
+}  // namespace roadsense

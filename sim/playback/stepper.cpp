@@ -1,0 +1,30 @@
+#include "sim/playback/stepper.hpp"
+
+namespace roadsense {
+namespace {
+
+class WorldStepper final : public Stepper {
+ public:
+  WorldStepper(std::shared_ptr<const Setup> setup, const Registry& registry)
+      : world_(std::move(setup), registry) {}
+
+  std::size_t planned_steps() const override { return world_.planned_steps(); }
+  bool finished() const override { return world_.finished(); }
+  const Snapshot& step() override { return world_.step(); }
+  Event intervene(Event event) override { return world_.intervene(std::move(event)); }
+  Field belief_of(AgentId agent) const override { return world_.belief_of(agent); }
+  RunSummary summary() const override { return world_.summary(); }
+
+ private:
+  World world_;
+};
+
+}  // namespace
+
+StepperMaker worlds_of(std::shared_ptr<const Setup> setup, const Registry& registry) {
+  return [setup = std::move(setup), &registry] {
+    return std::make_unique<WorldStepper>(setup, registry);
+  };
+}
+
+}  // namespace roadsense

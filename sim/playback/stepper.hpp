@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "sim/world/world.hpp"
+
+namespace roadsense {
+
+/// What showing a run needs of a World, so that tests can put a slow or failing one in its place.
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+  virtual std::size_t planned_steps() const = 0;
+  virtual bool finished() const = 0;
+  virtual const Snapshot& step() = 0;
+  virtual Event intervene(Event event) = 0;
+  virtual Field belief_of(AgentId agent) const = 0;
+  virtual RunSummary summary() const = 0;
+};
+
+/// Each call starts the same run anew.
+using StepperMaker = std::function<std::unique_ptr<Stepper>()>;
+
+/// `registry` must outlive the worlds.
+StepperMaker worlds_of(std::shared_ptr<const Setup> setup, const Registry& registry);
+
+}  // namespace roadsense

@@ -1,0 +1,17 @@
+if(NOT ROADSENSE_VIEWER)
+  return()
+endif()
+
+find_package(SFML 3 QUIET COMPONENTS Graphics)
+if(SFML_FOUND)
+  set(sfml SFML::Graphics)
+else()
+  find_package(SFML 2.5 REQUIRED COMPONENTS graphics)
+  set(sfml sfml-graphics)
+endif()
+pkg_check_modules(panels REQUIRED IMPORTED_TARGET imgui fontconfig x11)
+
+roadsense_sources(sources view)
+target_sources(roadsense_sim PRIVATE ${sources})
+target_link_libraries(roadsense_sim PRIVATE ${sfml} PkgConfig::panels)
+set_source_files_properties(cli/view.cpp PROPERTIES COMPILE_DEFINITIONS ROADSENSE_VIEWER)
