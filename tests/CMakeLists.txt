@@ -36,3 +36,6 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
 add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
   -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
   -P ${CMAKE_CURRENT_SOURCE_DIR}/install/use.cmake)
+if(ROADSENSE_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

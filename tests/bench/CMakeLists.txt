@@ -1,0 +1,17 @@
+find_package(benchmark REQUIRED)
+find_package(TBB REQUIRED)
+
+roadsense_sources(sources .)
+if(NOT ROADSENSE_VIEWER)
+  list(FILTER sources EXCLUDE REGEX "/frame[^/]*$")
+endif()
+add_executable(roadsense_bench ${sources} ../support/paths.cpp ../support/program.cpp)
+roadsense_target(roadsense_bench)
+target_link_libraries(roadsense_bench PRIVATE roadsense::sim benchmark::benchmark Boost::boost
+  Eigen3::Eigen fmt::fmt TBB::tbb)
+add_dependencies(roadsense_bench roadsense)
+set_source_files_properties(../support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+# What the core library is held against is built as the core library is.
+target_compile_definitions(roadsense_bench PRIVATE EIGEN_MAX_ALIGN_BYTES=32)
+target_compile_options(roadsense_bench PRIVATE $<TARGET_PROPERTY:roadsense_core,COMPILE_OPTIONS>)
