@@ -52,18 +52,6 @@ class StepFiles {
   std::size_t observed_ = 0;
 };
 
-void print_result(const Scenario& scenario, const RunSummary& summary, const std::string& out) {
-  const auto value = [&](const char* name) { return figure(summary.figures, name); };
-  fmt::print("{}: {:.0f} agents on {:.0f} segments, {:.0f} steps, {:.0f} observations, {:.1f} s\n",
-             scenario.name, value("agents"), value("segments"), value("steps"),
-             value("observations"), figure(summary.seconds, "total"));
-  if (!std::isnan(value("rmse"))) {
-    fmt::print("rmse {:.2f} km/h (prior {:.2f}, one agent {:.2f}), {:.1f}% inside the 95% band\n",
-               value("rmse"), value("prior_rmse"), value("agent_rmse"), 100 * value("coverage95"));
-  }
-  fmt::print("results in {}\n", out);
-}
-
 std::vector<std::string> result_names() {
   std::vector<std::string> names{"summary.json",  "metrics.csv",   "observations.csv",
                                  "field.csv",     "field.geojson", "map.png",
@@ -105,7 +93,8 @@ int run(const RunArguments& arguments, const Registry& registry) {
   StagedFolder folder(arguments.out, result_names());
   const auto setup = SetupCache().prepare(scenario, print_warning);
   const std::string yaml = scenario_yaml(setup->scenario, arguments.out, registry);
-  print_result(scenario, simulate_into(folder, setup, yaml, registry), arguments.out);
+  print_result(scenario.name, simulate_into(folder, setup, yaml, registry));
+  fmt::print("results in {}\n", arguments.out);
   return 0;
 }
 

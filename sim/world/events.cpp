@@ -16,7 +16,7 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 
 }  // namespace
 
-void Timeline::add(std::span<const Event> events) {
+void Schedule::add(std::span<const Event> events) {
   std::deque<Event> merged = pending_;
   merged.insert(merged.end(), events.begin(), events.end());
   std::stable_sort(merged.begin(), merged.end(), [&](const Event& a, const Event& b) {
@@ -27,7 +27,7 @@ void Timeline::add(std::span<const Event> events) {
   pending_ = std::move(merged);
 }
 
-void Timeline::check(const Event& event, std::size_t& agents) const {
+void Schedule::check(const Event& event, std::size_t& agents) const {
   std::visit(
       Overloaded{[&](const event::Fail& fail) {
                    if (fail.agent < agents) return;
@@ -50,14 +50,14 @@ void Timeline::check(const Event& event, std::size_t& agents) const {
       event.action);
 }
 
-void Timeline::happen_until(double time_s) {
+void Schedule::happen_until(double time_s) {
   while (!pending_.empty() && has_reached(time_s, pending_.front().at_s)) {
     happen(pending_.front(), time_s);
     pending_.pop_front();
   }
 }
 
-void Timeline::happen(const Event& event, double time_s) {
+void Schedule::happen(const Event& event, double time_s) {
   const auto set_closed = [&](const SegmentName& name, bool closed) {
     stage_.roads.set_closed(name.in(stage_.network), closed);
     stage_.truth.set_closed(name.in(stage_.network), closed);

@@ -19,9 +19,9 @@ struct Stage {
 };
 
 /// The events that have yet to happen. Those of one step happen in the order of their adding.
-class Timeline {
+class Schedule {
  public:
-  Timeline(const Stage& stage, double step_s) : stage_(stage), step_s_(step_s) {}
+  Schedule(const Stage& stage, double step_s) : stage_(stage), step_s_(step_s) {}
 
   /// Throws InputError, and adds nothing, if one names what will not be there at its time.
   void add(std::span<const Event> events);

@@ -52,9 +52,9 @@ class World::State {
         radio_(scenario_.radio,
                Codec(network_.size(), prior_.support.segments, scenario_.radio.precision),
                scenario_.seed),
-        timeline_({network_, registry, *truth_, roads_, fleet_, *fusion_, radio_}, step_s_),
+        schedule_({network_, registry, *truth_, roads_, fleet_, *fusion_, radio_}, step_s_),
         scorer_(congestion_thresholds(*setup_)) {
-    timeline_.add(scenario_.events);
+    schedule_.add(scenario_.events);
     snapshot_.last_visit_s.assign(network_.size(), -kForever);
     for (AgentId id = 0; id < fleet_.size(); ++id) {
       if (!fleet_[id].policy) follow_trace(fleet_[id], network_, -step_s_, 0);
@@ -76,7 +76,7 @@ class World::State {
     snapshot_.step = steps_++;
     snapshot_.time_s = time_s;
     usual_ = usual_at(prior_, time_s);
-    timeline_.happen_until(time_s);
+    schedule_.happen_until(time_s);
     const std::span<const double> truth = truth_->advance_to(time_s);
     snapshot_.truth.assign(truth.begin(), truth.end());
 
@@ -100,7 +100,7 @@ class World::State {
 
   Event intervene(Event event) {
     event.at_s = next_time_s();
-    timeline_.add(std::span(&event, 1));
+    schedule_.add(std::span(&event, 1));
     return event;
   }
 
@@ -172,7 +172,7 @@ class World::State {
   Sensors sensors_;
   std::unique_ptr<Fusion> fusion_;
   Radio radio_;
-  Timeline timeline_;
+  Schedule schedule_;
   Scorer scorer_;
 
   std::size_t steps_ = 0;
