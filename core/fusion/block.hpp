@@ -61,7 +61,7 @@ class Block {
   auto whitened_features() const { return rows_.block(0, 1, size_, features_); }
 
   const Prior* prior_;
-  Window window_;
+  ReadingWindow window_;
   double time_s_;
   Index features_;
   Index tracked_;

@@ -160,7 +160,7 @@ class Central final : public Fusion {
 
   const Belief* fit_subset() {
     std::vector<Reading> all;
-    for (const Window& window : windows_) {
+    for (const ReadingWindow& window : windows_) {
       all.insert(all.end(), window.readings().begin(), window.readings().end());
     }
     const std::vector<Reading> chosen = choose_subset(prior_, all, time_s_);
@@ -172,7 +172,7 @@ class Central final : public Fusion {
   const Prior& prior_;
   FusionOptions options_;
   double time_s_ = 0;
-  std::vector<Window> windows_;
+  std::vector<ReadingWindow> windows_;
   std::vector<Refit> blocks_;
   std::optional<SupportBelief> global_;
   std::optional<Block> subset_;

@@ -195,12 +195,12 @@ void forecast(Map& map, const Prior& prior, double lapse_s) {
 }  // namespace
 
 void predict_offline(const Network& network, const Prior& prior, FusionMethod method,
-                     std::span<const Observation> observations, std::span<const Moment> moments,
-                     const std::function<void(const Moment&, const Field&)>& take,
+                     std::span<const Observation> observations, std::span<const FieldTime> moments,
+                     const std::function<void(const FieldTime&, const Field&)>& take,
                      const Ranks& ranks) {
   if (moments.empty()) return;
   Mapper mapper(network, prior, method, observations, ranks, moments.front().known_until_s);
-  for (const Moment& moment : moments) {
+  for (const FieldTime& moment : moments) {
     Map map = mapper.map_at(moment.known_until_s);
     forecast(map, prior, moment.time_s - moment.known_until_s);
     take(moment, to_field(map, usual_at(prior, moment.time_s)));

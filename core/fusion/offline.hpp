@@ -20,7 +20,7 @@ struct Ranks {
 };
 
 /// A field to predict: at `time_s`, from the observations made up to `known_until_s`.
-struct Moment {
+struct FieldTime {
   double known_until_s = 0;
   double time_s = 0;
 };
@@ -28,8 +28,8 @@ struct Moment {
 /// The fleet's map from recorded observations, with a block for each agent and none dropped.
 /// `observations` are in time order, and `moments` in rising order of both their times.
 void predict_offline(const Network& network, const Prior& prior, FusionMethod method,
-                     std::span<const Observation> observations, std::span<const Moment> moments,
-                     const std::function<void(const Moment&, const Field&)>& take,
+                     std::span<const Observation> observations, std::span<const FieldTime> moments,
+                     const std::function<void(const FieldTime&, const Field&)>& take,
                      const Ranks& ranks = {});
 
 }  // namespace roadsense

@@ -27,7 +27,7 @@ std::vector<SegmentIndex> segments_of(std::span<const Reading> readings) {
   return segments;
 }
 
-void Window::add(Reading reading, const Removing& removing) {
+void ReadingWindow::add(Reading reading, const Removing& removing) {
   const auto remove = [&](std::size_t place) {
     removing(place);
     readings_.erase(readings_.begin() + static_cast<std::ptrdiff_t>(place));
@@ -52,7 +52,7 @@ void Window::add(Reading reading, const Removing& removing) {
   readings_.push_back(reading);
 }
 
-std::size_t Window::least_useful(SegmentIndex incoming) const {
+std::size_t ReadingWindow::least_useful(SegmentIndex incoming) const {
   if (!retention_.superseded_first) return 0;
   std::unordered_set<SegmentIndex> newer{incoming};
   std::size_t oldest_superseded = 0;

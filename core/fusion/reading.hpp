@@ -37,12 +37,12 @@ struct Retention {
 };
 
 /// The readings that are kept, in the order of their adding.
-class Window {
+class ReadingWindow {
  public:
   /// Called just before the reading at that place is removed.
   using Removing = std::function<void(std::size_t)>;
 
-  Window(const Prior& prior, Retention retention) : prior_(&prior), retention_(retention) {}
+  ReadingWindow(const Prior& prior, Retention retention) : prior_(&prior), retention_(retention) {}
 
   /// Appends `reading`, merged with a repeat of it if there is one, and makes room for it.
   void add(

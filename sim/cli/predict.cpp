@@ -69,8 +69,8 @@ void add_regular_times(std::vector<double>& times, double every_s, const Predict
   for (int i = 0; round_s + i * every_s < last_s; ++i) times.push_back(round_s + i * every_s);
 }
 
-std::vector<Moment> chosen_moments(const PredictArguments& arguments, double ahead_s,
-                                   const Prediction& prediction, const Warn& warn) {
+std::vector<FieldTime> chosen_moments(const PredictArguments& arguments, double ahead_s,
+                                      const Prediction& prediction, const Warn& warn) {
   const std::vector<Observation>& records = prediction.records.observations;
   std::vector<double> times;
   for (const std::string& text : arguments.at) {
@@ -85,7 +85,7 @@ std::vector<Moment> chosen_moments(const PredictArguments& arguments, double ahe
   }
   std::sort(times.begin(), times.end());
   times.erase(std::unique(times.begin(), times.end()), times.end());
-  std::vector<Moment> moments;
+  std::vector<FieldTime> moments;
   moments.reserve(times.size());
   for (const double time_s : times) moments.push_back({time_s, time_s + ahead_s});
   return moments;
@@ -128,7 +128,7 @@ class PredictionFiles {
   std::optional<OutputFile> series_;
 };
 
-std::vector<Figure> counts(const Prediction& prediction, const std::vector<Moment>& moments) {
+std::vector<Figure> counts(const Prediction& prediction, const std::vector<FieldTime>& moments) {
   const auto count = [](std::size_t n) { return static_cast<double>(n); };
   return {{"segments", count(prediction.setup.map->network.size())},
           {"agents", count(prediction.records.agent_names.size())},
@@ -163,7 +163,7 @@ int predict(const PredictArguments& arguments, const Registry& registry) {
   if (cluster.leads()) files.emplace(arguments.out);
   const Prediction prediction = prepare_prediction(scenario, arguments.observations, warn);
   const Setup& setup = prediction.setup;
-  const std::vector<Moment> moments = chosen_moments(arguments, ahead_s, prediction, warn);
+  const std::vector<FieldTime> moments = chosen_moments(arguments, ahead_s, prediction, warn);
 
   RunSummary summary{counts(prediction, moments)};
   if (arguments.holdout) {
@@ -173,7 +173,7 @@ int predict(const PredictArguments& arguments, const Registry& registry) {
   // The bar starts with the first file, so until then Ctrl-C ends even a long solve at once.
   std::optional<Progress> progress;
   Snapshot last;
-  const auto take = [&](const Moment& moment, const Field& field) {
+  const auto take = [&](const FieldTime& moment, const Field& field) {
     if (!files) return;
     if (!progress) progress.emplace("predict", moments.size());
     if (moments.size() > 1 || !arguments.every.empty()) {

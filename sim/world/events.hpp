@@ -8,7 +8,7 @@
 namespace roadsense {
 
 /// The parts of a world that events act on.
-struct Stage {
+struct Affected {
   const Network& network;
   const Registry& registry;
   Truth& truth;
@@ -21,7 +21,7 @@ struct Stage {
 /// The events that have yet to happen. Those of one step happen in the order of their adding.
 class Schedule {
  public:
-  Schedule(const Stage& stage, double step_s) : stage_(stage), step_s_(step_s) {}
+  Schedule(const Affected& affected, double step_s) : stage_(affected), step_s_(step_s) {}
 
   /// Throws InputError, and adds nothing, if one names what will not be there at its time.
   void add(std::span<const Event> events);
@@ -31,7 +31,7 @@ class Schedule {
   void check(const Event& event, std::size_t& agents) const;
   void happen(const Event& event, double time_s);
 
-  Stage stage_;
+  Affected stage_;
   double step_s_;
   std::deque<Event> pending_;
 };

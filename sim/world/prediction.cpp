@@ -40,12 +40,12 @@ std::vector<bool> draw_vehicles(std::size_t vehicles, double share, std::uint64_
   return drawn;
 }
 
-std::vector<Moment> scored_moments(std::span<const Observation> held, double ahead_s) {
+std::vector<FieldTime> scored_moments(std::span<const Observation> held, double ahead_s) {
   std::vector<double> times;
   for (const Observation& record : held) {
     if (times.empty() || times.back() != record.time_s) times.push_back(record.time_s);
   }
-  std::vector<Moment> moments(std::min(times.size(), kMostScoredTimes));
+  std::vector<FieldTime> moments(std::min(times.size(), kMostScoredTimes));
   for (std::size_t i = 0; i < moments.size(); ++i) {
     const double time_s = times[i * times.size() / moments.size()];
     moments[i] = {time_s - ahead_s, time_s};
@@ -127,7 +127,7 @@ std::vector<Figure> score_holdout(const Prediction& prediction, const HoldoutOpt
 
   RecordScores scores(*setup.prior);
   auto next = held.begin();
-  const auto score = [&](const Moment& moment, const Field& field) {
+  const auto score = [&](const FieldTime& moment, const Field& field) {
     for (; next != held.end() && next->time_s <= moment.time_s; ++next) {
       if (next->time_s == moment.time_s) scores.add(*next, field);
     }
