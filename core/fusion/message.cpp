@@ -12,6 +12,8 @@ static_assert(std::endian::native == std::endian::little, "the format is little-
 constexpr std::uint8_t kVersion = 1;
 // Far above any real value, and low enough that sums and squares stay finite.
 constexpr double kLargest = 1e30;
+// Receivers keep a table by sender, which a wild id must not blow up.
+constexpr AgentId kMostSenders = 1U << 20;
 
 class Writer {
  public:
@@ -209,6 +211,7 @@ std::optional<Message> Codec::decode(std::span<const std::byte> bytes) const {
 }
 
 bool Codec::is_sound(const Message& message) const {
+  if (message.sender >= kMostSenders) return false;
   const std::size_t size = support_size_;
   const auto all = [](const auto& items, auto test) {
     return std::all_of(items.begin(), items.end(), test);

@@ -22,7 +22,7 @@ void Schedule::add(std::span<const Event> events) {
   std::stable_sort(merged.begin(), merged.end(), [&](const Event& a, const Event& b) {
     return steps_before(a.at_s, step_s_) < steps_before(b.at_s, step_s_);
   });
-  std::size_t agents = stage_.fleet.size();
+  std::size_t agents = affected_.fleet.size();
   for (const Event& event : merged) check(event, agents);
   pending_ = std::move(merged);
 }
@@ -37,21 +37,25 @@ void Schedule::check(const Event& event, std::size_t& agents) const {
                        std::to_string(agents));
                  },
                  [&](const event::Join& join) {
-                   stage_.fleet.group_of(join, event.origin);
-                   if (join.start) join.start->in(stage_.network);
+                   affected_.fleet.group_of(join, event.origin);
+                   if (join.start) join.start->in(affected_.network);
                    ++agents;
                  },
                  [&](const event::SwitchPolicy& change) {
-                   if (stage_.registry.find(change.policy.name) != nullptr) return;
+                   if (affected_.registry.find(change.policy.name) != nullptr) return;
                    throw event.origin.error("there is no policy '" + change.policy.name + "'");
                  },
                  [](const event::Blackout&) {}, [](const event::Retune&) {},
-                 [&](const auto& on_road) { on_road.segment.in(stage_.network); }},
+                 [&](const auto& on_road) { on_road.segment.in(affected_.network); }},
       event.action);
 }
 
+bool Schedule::is_due(double time_s) const {
+  return !pending_.empty() && has_reached(time_s, pending_.front().at_s);
+}
+
 void Schedule::happen_until(double time_s) {
-  while (!pending_.empty() && has_reached(time_s, pending_.front().at_s)) {
+  while (is_due(time_s)) {
     happen(pending_.front(), time_s);
     pending_.pop_front();
   }
@@ -59,30 +63,30 @@ void Schedule::happen_until(double time_s) {
 
 void Schedule::happen(const Event& event, double time_s) {
   const auto set_closed = [&](const SegmentName& name, bool closed) {
-    stage_.roads.set_closed(name.in(stage_.network), closed);
-    stage_.truth.set_closed(name.in(stage_.network), closed);
+    affected_.roads.set_closed(name.in(affected_.network), closed);
+    affected_.truth.set_closed(name.in(affected_.network), closed);
   };
   std::visit(Overloaded{[&](const event::Close& close) { set_closed(close.segment, true); },
                         [&](const event::Reopen& reopen) { set_closed(reopen.segment, false); },
                         [&](const event::Incident& incident) {
-                          stage_.truth.start_incident(incident.segment.in(stage_.network),
-                                                      incident.duration_s, incident.severity);
+                          affected_.truth.start_incident(incident.segment.in(affected_.network),
+                                                         incident.duration_s, incident.severity);
                         },
-                        [&](const event::Fail& fail) { stage_.fleet.fail(fail.agent); },
+                        [&](const event::Fail& fail) { affected_.fleet.fail(fail.agent); },
                         [&](const event::Join& join) {
-                          stage_.fleet.join(join, event.origin);
-                          stage_.fusion.add_agent();
+                          affected_.fleet.join(join, event.origin);
+                          affected_.fusion.add_agent();
                         },
                         [&](const event::Blackout& out) {
-                          stage_.radio.black_out_until(time_s + out.duration_s);
+                          affected_.radio.black_out_until(time_s + out.duration_s);
                         },
                         [&](const event::Retune& retune) {
-                          RadioOptions& options = stage_.radio.options();
+                          RadioOptions& options = affected_.radio.options();
                           options.range_m = retune.range_m.value_or(options.range_m);
                           options.loss = retune.loss.value_or(options.loss);
                         },
                         [&](const event::SwitchPolicy& change) {
-                          stage_.fleet.switch_policy(change.policy);
+                          affected_.fleet.switch_policy(change.policy);
                         }},
              event.action);
 }

@@ -21,17 +21,18 @@ struct Affected {
 /// The events that have yet to happen. Those of one step happen in the order of their adding.
 class Schedule {
  public:
-  Schedule(const Affected& affected, double step_s) : stage_(affected), step_s_(step_s) {}
+  Schedule(const Affected& affected, double step_s) : affected_(affected), step_s_(step_s) {}
 
   /// Throws InputError, and adds nothing, if one names what will not be there at its time.
   void add(std::span<const Event> events);
+  bool is_due(double time_s) const;
   void happen_until(double time_s);
 
  private:
   void check(const Event& event, std::size_t& agents) const;
   void happen(const Event& event, double time_s);
 
-  Affected stage_;
+  Affected affected_;
   double step_s_;
   std::deque<Event> pending_;
 };

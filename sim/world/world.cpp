@@ -76,7 +76,11 @@ class World::State {
     snapshot_.step = steps_++;
     snapshot_.time_s = time_s;
     usual_ = usual_at(prior_, time_s);
-    schedule_.happen_until(time_s);
+    if (schedule_.is_due(time_s)) {
+      // An incident or a closure counts from the truth's own present.
+      truth_->advance_to(time_s);
+      schedule_.happen_until(time_s);
+    }
     const std::span<const double> truth = truth_->advance_to(time_s);
     snapshot_.truth.assign(truth.begin(), truth.end());
 

@@ -1,0 +1,80 @@
+#include "core/fusion/message.hpp"
+
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include "tests/core/fusion/trial.hpp"
+
+using namespace roadsense;
+
+namespace {
+
+Codec codec_for(const std::vector<SegmentIndex>& support) {
+  return {10, support, Precision::double_precision};
+}
+
+std::vector<Message> one_of_each_kind() {
+  return {{1, 60, Summary{60, {4, 1, 3}, {0.5, -2}}},
+          {2, 60, Increment{30, {2}, {0.6, 0.8}, {1, 1}}},
+          {3, 60, RawReadings{7, {{50, 9, -3.5, 4}}}},
+          {4, 60, Trail{{50, 2, true}, {60, 3, false}}},
+          {5, 60, Walk{1, 2, 3}},
+          {6, 60, Note{42, {1, 2}, {0.25}}}};
+}
+
+}  // namespace
+
+TEST_CASE("every kind of message reads back as it was written") {
+  const Codec codec = codec_for({2, 5});
+  for (const Message& message : one_of_each_kind()) {
+    const std::vector<std::byte> bytes = codec.encode(message);
+    const Message read = codec.decode(bytes).value();
+    CHECK_EQ(read.sender, message.sender);
+    CHECK_EQ(read.content.index(), message.content.index());
+    CHECK(codec.encode(read) == bytes);
+  }
+}
+
+TEST_CASE("a message that is cut short, lengthened or damaged in any bit is refused") {
+  const Codec codec = codec_for({2, 5});
+  for (const Message& message : one_of_each_kind()) {
+    std::vector<std::byte> bytes = codec.encode(message);
+    for (std::size_t place = 0; place < bytes.size(); ++place) {
+      CHECK_FALSE(codec.decode(std::span(bytes).first(place)));
+      for (int bit = 0; bit < 8; ++bit) {
+        bytes[place] ^= std::byte{1} << bit;
+        CHECK_FALSE(codec.decode(bytes));
+        bytes[place] ^= std::byte{1} << bit;
+      }
+    }
+    bytes.emplace_back();
+    CHECK_FALSE(codec.decode(bytes));
+  }
+}
+
+TEST_CASE("a message for another support set is refused") {
+  for (const Message& message : one_of_each_kind()) {
+    CHECK_FALSE(codec_for({2, 6}).decode(codec_for({2, 5}).encode(message)));
+  }
+}
+
+TEST_CASE("an intact message with impossible content is refused") {
+  const Codec codec = codec_for({2, 5});
+  for (const Message& message : std::vector<Message>{{1, 60, Summary{60, {4}, {0.5}}},
+                                                     {1, 60, Summary{60, {4, 1, NAN}, {0, 0}}},
+                                                     {1, 60, RawReadings{0, {{50, 1, 0, 0}}}},
+                                                     {1, 60, Walk{10}},
+                                                     {4'000'000'000, 60, Walk{1}}}) {
+    CHECK_FALSE(codec.decode(codec.encode(message)));
+  }
+}
+
+TEST_CASE("a summary's size does not depend on how much its agent has seen") {
+  test::Town town(1);
+  test::Trial trial(town, {FusionMethod::d2fas_plus, 1});
+  trial.step({{{0, 3, 1, 4}}}, 0);
+  const std::size_t first = trial.bytes;
+  for (int step = 1; step < 200; ++step) trial.step(town.draw(1, step), step);
+  CHECK_EQ(trial.bytes, 200 * first);
+}

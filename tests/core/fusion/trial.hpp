@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <roadsense/random.hpp>
+#include <vector>
+
+#include "core/fusion/fleet_map.hpp"
+#include "core/fusion/fusion.hpp"
+
+// Random towns, priors and readings, and a fleet that fuses them with no world around it.
+namespace roadsense::test {
+
+using Readings = std::vector<std::vector<Reading>>;
+
+struct TownOptions {
+  std::size_t segments = 30;
+  std::size_t support = 8;
+  double memory_s = 900;
+  double local_sd = 3;
+  double length_scale_m = 400;
+};
+
+struct Town {
+  explicit Town(std::uint64_t seed, const TownOptions& options = {});
+
+  /// For each agent, up to two readings anywhere.
+  Readings draw(std::size_t agents, double time_s, double noise_variance = 4);
+
+  Network network;
+  Prior prior;
+  Random random;
+};
+
+/// Whether a message reaches an agent.
+using Channel = std::function<bool(const SharedMessage&, AgentId)>;
+
+class Trial {
+ public:
+  Trial(const Town& town, const FusionOptions& options,
+        Precision precision = Precision::double_precision);
+
+  /// Observes, and broadcasts through the codec. With no channel, all hear all.
+  void step(const Readings& readings, double time_s, const Channel& channel = {});
+  /// Each agent's map.
+  std::vector<Map> maps();
+  std::vector<const Belief*> beliefs();
+
+  std::unique_ptr<Fusion> fusion;
+  std::vector<SharedMessage> sent;
+  std::size_t bytes = 0;
+
+ private:
+  std::size_t segments_;
+  std::size_t agents_;
+  Codec codec_;
+};
+
+/// The largest difference in any mean or variance; infinite if one is not a number.
+double gap(const std::vector<Map>& a, const std::vector<Map>& b);
+
+}  // namespace roadsense::test
