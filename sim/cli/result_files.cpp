@@ -1,5 +1,7 @@
 #include "sim/cli/result_files.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 

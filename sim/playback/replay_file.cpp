@@ -175,7 +175,7 @@ std::string unpacked(std::istream& file) {
 }
 
 Replay decode_replay(const Json& json) {
-  Replay replay{decode_stage(json)};
+  Replay replay{decode_stage(json), Reel()};
   for (const Json& bytes : json.at("steps")) {
     const auto snapshot = std::make_shared<const Snapshot>(
         decode_snapshot(Json::from_cbor(bytes.get_binary()), replay.stage.network->size()));
