@@ -33,6 +33,7 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
+add_dependencies(test_study own_policy)
 add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
   -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
   -P ${CMAKE_CURRENT_SOURCE_DIR}/install/use.cmake)

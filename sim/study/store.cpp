@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
 #include <fstream>
@@ -52,6 +53,27 @@ std::vector<fs::path> network_files(const fs::path& named) {
           folder / "config.csv"};
 }
 
+bool uses_own_policy(const Scenario& scenario) {
+  std::vector<std::string> names{scenario.policy.name};
+  for (const FleetGroup& group : scenario.fleet) {
+    if (group.policy) names.push_back(group.policy->name);
+  }
+  for (const Event& event : scenario.events) {
+    if (const auto* change = std::get_if<event::SwitchPolicy>(&event.action)) {
+      names.push_back(change->policy.name);
+    }
+  }
+  const Registry built_in;
+  return std::any_of(names.begin(), names.end(),
+                     [&](const std::string& name) { return built_in.find(name) == nullptr; });
+}
+
+std::string program_fingerprint() {
+  Checksum checksum;
+  add(checksum, std::ifstream("/proc/self/exe", std::ios::binary));
+  return hex(checksum);
+}
+
 std::string text_of(const fs::path& file) {
   return (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
 }
@@ -66,8 +88,12 @@ void write_whole(const fs::path& file, const std::string& text) {
 
 RunStore::RunStore(fs::path folder, const Plan& plan, const Registry& registry)
     : folder_(std::move(folder)), plan_(plan), base_fingerprint_(fingerprint(plan.base, registry)) {
+  // A user's policy changes from one build to the next, under the same name and version.
+  const std::string program = '-' + program_fingerprint();
   for (std::size_t run = 0; run < plan.runs(); run += plan.seeds) {
-    run_fingerprints_.push_back(fingerprint(plan.scenario(run), registry));
+    const Scenario scenario = plan.scenario(run);
+    run_fingerprints_.push_back(fingerprint(scenario, registry) +
+                                (uses_own_policy(scenario) ? program : ""));
   }
   check_earlier_study();
 }

@@ -1,7 +1,9 @@
 #include <doctest/doctest.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <roadsense/policy.hpp>
+#include <set>
 
 #include "sim/study/metric.hpp"
 #include "tests/sim/study/studies.hpp"
@@ -135,10 +137,12 @@ TEST_CASE("a study's row is what run gives, and its scenario.yaml repeats it") {
   // Every combination met the same truth on a seed, and another on the next.
   CHECK(rows[0].at("prior_rmse") == rows[9].at("prior_rmse"));
   CHECK(rows[0].at("prior_rmse") != rows[1].at("prior_rmse"));
-  for (const Metric& metric : known_metrics()) {
-    CHECK_MESSAGE(read_csv(bench.scratch / "study/runs.csv")[0].contains(std::string(metric.name)),
-                  metric.label());
-  }
+  // Every figure is a metric, and every metric a figure.
+  std::set<std::string> columns{"policy", "fleet.agents", "seed", "error"};
+  for (const Metric& metric : known_metrics()) columns.emplace(metric.name);
+  const CsvRow first = read_csv(bench.scratch / "study/runs.csv").at(0);
+  for (const auto& cell : first) CHECK_MESSAGE(columns.erase(cell.first) == 1, cell.first);
+  CHECK(columns.empty());
   bench.scenario = bench.scratch / "study/scenario.yaml";
   CHECK(bench.runs("again", kGrid) == rows);
 }
@@ -173,7 +177,26 @@ TEST_CASE("days repeat a study, and its intervals span them") {
   CHECK(std::stod(ranked.at("high")) == doctest::Approx(20 + 43.0265273));
 }
 
-TEST_CASE("a user's policy is compared, and its failure sinks no other run") {
+TEST_CASE("the example's own policy is compared, and run again once its program changes") {
+  const Bench bench;
+  const fs::path program = bench.scratch / "own_policy";
+  fs::copy(build_dir() / "own_policy", program);
+  const Words policies{"--vary", "policy=chase-jams,{name: chase-jams, curiosity: 0},patrol"};
+  const Words call = Words{program} + bench.call("study", policies + Words{"--seeds", "2"});
+  const Outcome outcome = run_program(call);
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  const auto rows = runs_without_timings(bench.scratch / "study");
+  REQUIRE(rows.size() == 6);
+  CHECK(rows[0].at("policy") == "chase-jams");
+  CHECK(rows[0].at("rmse") != rows[2].at("rmse"));
+  CHECK(rows[5] == bench.runs("built-in", {"--vary", "policy=patrol", "--seeds", "2"}).at(1));
+
+  CHECK(run_program(call).err.find("6 of 6 runs were saved") != std::string::npos);
+  std::ofstream(program, std::ios::app) << "rebuilt";
+  CHECK(run_program(call).err.find("2 of 6 runs were saved") != std::string::npos);
+}
+
+TEST_CASE("a failed run sinks no other") {
   const Bench bench;
   Registry registry;
   registry.add<Stalls>("stalls");
