@@ -123,7 +123,7 @@ class ChartLayout {
         const auto same = [&](const LegendEntry& e) { return e.series->label == series.label; };
         if (series.label.empty() || std::any_of(legend_.begin(), legend_.end(), same)) continue;
         const std::string label = shortened(series.label, chart_.width - 5 * kMargin);
-        const double width = kSwatchWidth + guess_text_width(label, kTextSize) + kMargin;
+        const double width = kSwatchWidth + guess_text_width(label, kTextSize) + kLine;
         if (at.x > kMargin && at.x + width > chart_.width) at = {kMargin, at.y + kLine};
         legend_.push_back({&series, label, at});
         at.x += width;
@@ -160,6 +160,27 @@ class ChartLayout {
                 {kTextSize, kInk, Align::centre});
   }
 
+  /// Bars that would hide each other stand side by side, by this many pixels.
+  double sidestep(const ChartPanel& panel, const Series& series, Box plot) const {
+    constexpr double kApart = 5;
+    const auto has_bar_near = [&](const ChartPoint& own) {
+      return [&, x = across(own.x, plot)](const ChartPoint& point) {
+        return std::isfinite(point.low) && std::abs(across(point.x, plot) - x) < kApart / 2;
+      };
+    };
+    if (sideways_ || series.look != Series::Look::markers) return 0;
+    double shift = 0;
+    for (const Series& other : panel.series) {
+      const auto hidden = [&](const ChartPoint& own) {
+        return std::any_of(other.points.begin(), other.points.end(), has_bar_near(own));
+      };
+      if (&other != &series && std::any_of(series.points.begin(), series.points.end(), hidden)) {
+        shift += &other < &series ? kApart / 2 : -kApart / 2;
+      }
+    }
+    return std::clamp(shift, -kMargin, kMargin);
+  }
+
   void draw_panel(Canvas& canvas, std::size_t index) const {
     const ChartPanel& panel = chart_.panels[index];
     const Pixel corner = cell_corner(index);
@@ -178,7 +199,11 @@ class ChartLayout {
                        : Pixel{across(x, plot), down(y, plot)};
     };
     for (const Series& series : panel.series) draw_band(canvas, series, place);
-    for (const Series& series : panel.series) draw_series(canvas, series, place, plot);
+    for (const Series& series : panel.series) {
+      const Pixel aside{sidestep(panel, series, plot), 0};
+      draw_series(
+          canvas, series, [&](double x, double y) { return place(x, y) + aside; }, plot);
+    }
   }
 
   const Chart& chart_;

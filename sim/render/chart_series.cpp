@@ -20,6 +20,7 @@ constexpr std::array<Colour, kChartColours> kColours{{{0, 114, 178},
                                                       {86, 180, 233},
                                                       {136, 34, 85}}};
 constexpr Colour kGrey{110, 116, 126};
+constexpr Colour kDataGrey{176, 181, 190};
 constexpr double kLineWidth = 1.8;
 
 Colour colour_of(const Series& series) { return kColours.at(series.style % kChartColours); }
@@ -82,7 +83,7 @@ void draw_stretch(Canvas& canvas, const std::vector<ChartPoint>& points, const S
   for (const ChartPoint& point : points) line.push_back(place(point.x, point.y));
   if (series.look == Look::guide) return draw_dashes(canvas, line);
   if (series.look == Look::dots) {
-    for (const Pixel dot : line) canvas.disc(dot, 1.8, kGrey.faded(0.5));
+    for (const Pixel dot : line) canvas.disc(dot, 3, kDataGrey);
     return;
   }
   if (line.size() > 1) canvas.line(line, kLineWidth, colour_of(series));
@@ -109,7 +110,7 @@ void draw_band(Canvas& canvas, const Series& series, const Placement& place) {
     for (const ChartPoint& point : points) outline.push_back(place(point.x, point.high));
     for (auto p = points.rbegin(); p != points.rend(); ++p) outline.push_back(place(p->x, p->low));
     // Not convex, but only the window minds that, and charts go to files.
-    canvas.convex_polygon(outline, colour_of(series).faded(0.16));
+    canvas.convex_polygon(outline, colour_of(series).faded(0.11));
   }
 }
 
@@ -127,7 +128,7 @@ void draw_swatch(Canvas& canvas, const Series& series, Box box) {
   const Pixel middle = box.centre();
   const Polyline line{{box.x, middle.y}, {box.right(), middle.y}};
   if (series.look == Look::guide) return draw_dashes(canvas, line);
-  if (series.look == Look::dots) return canvas.disc(middle, 2.5, kGrey);
+  if (series.look == Look::dots) return canvas.disc(middle, 3, kDataGrey);
   if (series.look == Look::places) return draw_place(canvas, middle.x, middle.y + 5);
   canvas.line(line, kLineWidth, colour_of(series));
   draw_marker(canvas, middle, series);

@@ -48,7 +48,10 @@ std::vector<ChartPoint> calibration_of(const Study& study, std::size_t combinati
   std::vector<ChartPoint> points;
   for (std::size_t i = 0; i < levels.size(); ++i) {
     const auto percent = [&](const RunRecord& r) { return 100 * r.calibration.at(i).second; };
-    points.push_back(point_at(100 * levels[i].first, study.samples(combination, percent)));
+    ChartPoint point = point_at(100 * levels[i].first, study.samples(combination, percent));
+    point.low = std::clamp(point.low, 0.0, 100.0);
+    point.high = std::clamp(point.high, 0.0, 100.0);
+    points.push_back(point);
   }
   return points;
 }
@@ -66,8 +69,8 @@ void add_league_panels(Chart& chart, const Plan& plan, const Ranking& ranking,
         break;
       }
       const Combination& entry = plan.combinations[standing.combination];
-      panel.series.push_back({league.agents ? plan.contenders[entry.contender].name : entry.name,
-                              Look::curve, league.agents ? entry.contender : standing.combination,
+      panel.series.push_back({name_in(league, plan, standing.combination), Look::curve,
+                              league.agents ? entry.contender : standing.combination,
                               points(standing.combination)});
     }
   }
@@ -151,7 +154,8 @@ std::optional<Chart> cost_chart(const Study& study, const Ranking& ranking, Cost
   constexpr std::array kSubjects{"fleet size", "bytes sent", "computing time"};
   constexpr std::array kLabels{"fleet size (agents)", "sent in a run (MB)",
                                "fusion and planning in a run (s)"};
-  const bool ranked_on_cost = ranking.metric.unit == "s" || ranking.metric.unit == "bytes";
+  const bool ranked_on_cost =
+      ranking.metric.name.starts_with("seconds.") || ranking.metric.name == "bytes_sent";
   const Metric& metric = ranked_on_cost ? find_metric("rmse") : ranking.metric;
   const auto kind = static_cast<std::size_t>(cost);
   Chart chart{.title = fmt::format("{} against {}", metric.name, kSubjects.at(kind)),

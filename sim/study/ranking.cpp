@@ -96,6 +96,11 @@ std::string_view verdict_name(Verdict verdict) {
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
+const std::string& name_in(const League& league, const Plan& plan, std::size_t combination) {
+  const Combination& entry = plan.combinations[combination];
+  return league.agents == entry.agents ? plan.contenders[entry.contender].name : entry.name;
+}
+
 std::vector<std::size_t> find_baselines(const Plan& plan, const std::string& baseline) {
   std::vector<std::string> options;
   std::vector<std::vector<std::size_t>> matches;

@@ -34,6 +34,9 @@ struct League {
   std::vector<Standing> standings;
 };
 
+/// A combination's name, less the fleet size where that is the league's own.
+const std::string& name_in(const League& league, const Plan& plan, std::size_t combination);
+
 struct Ranking {
   Metric metric;
   std::vector<League> leagues;

@@ -36,8 +36,8 @@ std::string span_text(const Interval& interval, int decimals) {
   return fmt::format("{0:.{2}f} to {1:.{2}f}", interval.low, interval.high, decimals);
 }
 
-std::string verdict_text(const Plan& plan, const Standing& standing) {
-  const std::string& reference = plan.combinations[standing.reference].name;
+std::string verdict_text(const Plan& plan, const League& league, const Standing& standing) {
+  const std::string& reference = name_in(league, plan, standing.reference);
   switch (standing.verdict) {
     case Verdict::better:
     case Verdict::worse:
@@ -53,18 +53,17 @@ std::string verdict_text(const Plan& plan, const Standing& standing) {
 
 std::vector<std::string> text_row(const Plan& plan, const League& league, const Standing& standing,
                                   int decimals) {
-  const Combination& combination = plan.combinations[standing.combination];
   const bool compared =
       standing.reference != standing.combination && !std::isnan(standing.difference.mean);
   const bool scored = standing.runs > 0;
   return {scored ? std::to_string(standing.rank) : "-",
-          league.agents ? plan.contenders[combination.contender].name : combination.name,
+          name_in(league, plan, standing.combination),
           std::to_string(standing.runs),
           scored ? fmt::format("{:.{}f}", standing.score.mean, decimals) : "-",
           span_text(standing.score, decimals),
           compared ? fmt::format("{:+.{}f}", standing.difference.mean, decimals) : "",
           compared ? span_text(standing.difference, decimals) : "",
-          verdict_text(plan, standing)};
+          verdict_text(plan, league, standing)};
 }
 
 }  // namespace
