@@ -71,6 +71,10 @@ PictureSize size_of(const ViewArguments& arguments) {
           arguments.ui_scale.value_or(ui_scale_for(area))};
 }
 
+bool outside(std::optional<double> value, double least, double most) {
+  return value && !(*value >= least && *value <= most);
+}
+
 void check(const ViewArguments& a, bool replays) {
   const auto refuse_if = [](bool wrong, const char* cause) {
     if (wrong) throw InputError(cause);
@@ -82,9 +86,9 @@ void check(const ViewArguments& a, bool replays) {
   refuse_if(!a.screenshot.empty() && !a.record.empty(), "give --screenshot or --record, not both");
   refuse_if(a.to_step && a.record.empty(), "--to-step: only for --record");
   refuse_if(a.to_step && a.to_step < a.at_step, "--to-step: must not be before --at-step");
-  refuse_if(a.speed && (*a.speed < 0.125 || *a.speed > 1000),
+  refuse_if(outside(a.speed, 0.125, 1000),
             "--speed: must be from 0.125 to 1000");
-  refuse_if(a.ui_scale && (*a.ui_scale < 0.5 || *a.ui_scale > 8),
+  refuse_if(outside(a.ui_scale, 0.5, 8),
             "--ui-scale: must be from 0.5 to 8");
   refuse_if(!a.save.empty() && (replays || !a.opens_window()),
             "--save: only for a scenario in the window");

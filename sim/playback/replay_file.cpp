@@ -26,6 +26,14 @@ void require(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(what);
 }
 
+double within(const Json& number, double least, double most) {
+  const double value = number;
+  require(value >= least && value <= most, "a number is out of range");
+  return value;
+}
+
+double positive(const Json& number) { return within(number, 1e-9, 1e12); }
+
 /// Tenths as whole numbers take a third of the room of doubles. Null is what is not finite.
 Json to_tenths(const std::vector<double>& values) {
   Json::array_t tenths;
@@ -110,17 +118,18 @@ Stage decode_stage(const Json& json) {
           .free_flow_kmh = from_tenths(json.at("free_flow"), network->size()),
           .support = indices(json.at("support"), network->size()),
           .start = {json.at("start_s"), json.at("dated")},
-          .step_s = json.at("step_s"),
-          .sd_top_kmh = json.at("sd_top_kmh"),
-          .error_top_kmh = json.at("error_top_kmh"),
-          .age_top_min = json.at("age_top_min")};
+          .step_s = positive(json.at("step_s")),
+          .sd_top_kmh = positive(json.at("sd_top_kmh")),
+          .error_top_kmh = positive(json.at("error_top_kmh")),
+          .age_top_min = positive(json.at("age_top_min"))};
 }
 
 Json encode(const Snapshot& snapshot) {
+  const auto share = [](double value) { return std::clamp(static_cast<float>(value), 0.0F, 1.0F); };
   Json agents = Json::array();
   for (const AgentState& a : snapshot.agents) {
     agents.push_back({a.alive, a.fleet_group, a.coordinator, a.path,
-                      static_cast<float>(a.start_share), static_cast<float>(a.end_share), a.walk});
+                      share(a.start_share), share(a.end_share), a.walk});
   }
   std::vector<AgentId> radio;
   for (const auto& link : snapshot.radio_links)
@@ -153,7 +162,7 @@ Snapshot decode_snapshot(const Json& json, std::size_t segments) {
   const Json& agents = json.at("agents");
   for (const Json& a : agents) {
     snapshot.agents.push_back({static_cast<AgentId>(snapshot.agents.size()), a.at(0), a.at(1),
-                               a.at(2), indices(a.at(3), segments), a.at(4), a.at(5),
+                               a.at(2), indices(a.at(3), segments), within(a.at(4), 0, 1), within(a.at(5), 0, 1),
                                indices(a.at(6), segments)});
     require(snapshot.agents.back().coordinator < agents.size(), "a coordinator is no agent");
   }

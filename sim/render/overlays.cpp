@@ -79,7 +79,7 @@ class OverlayPainter {
     for (const SegmentIndex s : scene_.stage.support) {
       const Pixel at = scene_.roads.middle_of(s, camera_);
       diamond(at, 6 * ui_, theme::kGround);
-      diamond(at, 4 * ui_, theme::kAccent);
+      diamond(at, 4 * ui_, theme::kSupport);
     }
   }
 

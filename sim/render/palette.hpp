@@ -46,6 +46,7 @@ inline constexpr Colour kQuietText{150, 161, 182};
 inline constexpr Colour kNoValue{50, 56, 68};
 inline constexpr Colour kAgent{255, 255, 255};
 inline constexpr Colour kAccent{94, 234, 212};
+inline constexpr Colour kSupport{240, 170, 255};
 inline constexpr Colour kClosed{226, 44, 60};
 }  // namespace theme
 

@@ -70,6 +70,10 @@ bool take_event(sf::Window& window, Input& input) {
 
 void open(sf::RenderWindow& window, sf::Vector2u size) {
   window.create(sf::VideoMode(size.x, size.y), "roadsense", sf::Style::Default, kAntiAliased);
+  // SFML 2.5 centres a window's height on the screen's width, and so pushes it off the bottom.
+  const int lowest = std::max<int>(sf::VideoMode::getDesktopMode().height - size.y, 0);
+  const sf::Vector2i corner = window.getPosition();
+  if (corner.y > lowest) window.setPosition({corner.x, lowest / 2});
 }
 
 bool allocate(sf::Texture& texture, sf::Vector2u size) { return texture.create(size.x, size.y); }
