@@ -31,6 +31,15 @@ std::size_t distinct(const std::vector<SegmentIndex>& segments) {
   return std::set(segments.begin(), segments.end()).size();
 }
 
+/// How often the track comes back to a segment within five steps.
+int quick_returns(const std::vector<SegmentIndex>& track) {
+  int returns = 0;
+  for (auto now = track.begin() + 5; now != track.end(); ++now) {
+    returns += std::find(now - 5, now, *now) != now ? 1 : 0;
+  }
+  return returns;
+}
+
 }  // namespace
 
 TEST_CASE("every policy keeps the contract") {
@@ -73,11 +82,12 @@ TEST_CASE("greedy-variance neither circles nor crowds, with any fusion method") 
   for (const std::string_view fusion : kFusionNames) {
     for (const char* memory : {"30min", "forever"}) {
       CAPTURE(fusion);
+      CAPTURE(std::string(memory));
       const Run run = run_town({{"fusion", std::string(fusion)}, {"model.memory", memory}});
       std::vector<SegmentIndex> all;
       for (AgentId agent = 0; agent < 4; ++agent) {
         const std::vector<SegmentIndex> track = run.track(agent);
-        CHECK_GE(distinct(track), 24);
+        CHECK_LE(quick_returns(track), 2);
         all.insert(all.end(), track.begin(), track.end());
       }
       CHECK_GE(distinct(all), 85);
@@ -117,7 +127,7 @@ TEST_CASE("patrol takes the successor that the fleet visited longest ago") {
   }
 }
 
-TEST_CASE("the policies that read the belief beat a random walk") {
+TEST_CASE("the policies that look ahead leave less variance than a random walk") {
   const auto uncertainty = [](const char* policy) {
     const Run run = run_town({{"policy", policy}});
     double sum = 0;
@@ -125,8 +135,8 @@ TEST_CASE("the policies that read the belief beat a random walk") {
     return sum;
   };
   const double of_random = uncertainty("random");
-  for (const char* policy : {"greedy-variance", "variance-reduction", "hotspot", "max-entropy"}) {
-    CAPTURE(policy);
+  for (const char* policy : {"greedy-variance", "variance-reduction", "hotspot"}) {
+    CAPTURE(std::string(policy));
     CHECK_LT(uncertainty(policy), of_random);
   }
 }

@@ -1,0 +1,59 @@
+#include "tests/bench/scenes.hpp"
+
+#include <malloc.h>
+
+#include <fstream>
+
+#include "sim/scenario/load.hpp"
+#include "tests/bench/targets.hpp"
+
+namespace roadsense::bench {
+namespace {
+
+/// Gives back what earlier cases have freed, and has Linux count the peak from here.
+void reset_peak_memory() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
+}
+
+double peak_memory_gb() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024e-9;
+}
+
+}  // namespace
+
+std::shared_ptr<const Setup> prepare(const std::string& scenario, const Changes& changes) {
+  std::vector<Override> overrides;
+  for (const auto& change : changes) overrides.push_back({change.first, change.second});
+  return SetupCache().prepare(load_scenario(scenario, overrides, Registry()),
+                              [](const std::string& /*warning*/) {});
+}
+
+Measured measure(const std::string& scenario, const Changes& changes) {
+  reset_peak_memory();
+  Measured measured;
+  const Registry registry;
+  std::optional<World> world;
+  measured.setup_s = cpu_seconds([&] { world.emplace(prepare(scenario, changes), registry); });
+  const std::size_t steps = world->planned_steps() / measured.step_s.size();
+  for (std::size_t tenth = 0; tenth < measured.step_s.size(); ++tenth) {
+    const double seconds = cpu_seconds([&] {
+      for (std::size_t step = 0; step < steps; ++step) world->step();
+    });
+    measured.step_s[tenth] = seconds / static_cast<double>(steps);
+    measured.peak_gb[tenth] = peak_memory_gb();
+  }
+  for (const Figure& figure : world->summary().figures) {
+    if (figure.name == "rmse") measured.rmse = figure.value;
+    if (figure.name == "prior_rmse") measured.prior_rmse = figure.value;
+  }
+  return measured;
+}
+
+}  // namespace roadsense::bench
