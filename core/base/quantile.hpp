@@ -14,4 +14,6 @@ inline double quantile(std::vector<double> values, double share) {
   return *place;
 }
 
+inline double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
+
 }  // namespace roadsense

@@ -10,16 +10,6 @@
 #include "sim/scenario/entry.hpp"
 
 namespace roadsense {
-
-// A command that is not built in is left out.
-[[gnu::weak]] Command view_command();
-[[gnu::weak]] Command compare_command();
-[[gnu::weak]] Command predict_command();
-[[gnu::weak]] Command fit_command();
-[[gnu::weak]] Command regress_command();
-[[gnu::weak]] Command inspect_command();
-[[gnu::weak]] Command init_command();
-
 namespace {
 
 constexpr int kFailedStatus = 1;
@@ -100,11 +90,9 @@ int run_on_threads(const Command& command, std::optional<std::uint64_t> threads,
 }
 
 int dispatch(int argc, const char* const* argv, const Registry& registry) {
-  std::vector<Command> commands;
-  for (const auto make : {run_command, view_command, compare_command, predict_command, fit_command,
-                          regress_command, inspect_command, init_command}) {
-    if (make != nullptr) commands.push_back(make());
-  }
+  const std::vector<Command> commands{run_command(),     view_command(), compare_command(),
+                                      predict_command(), fit_command(),  regress_command(),
+                                      inspect_command(), init_command()};
   CLI::App program("Simulates fleets of vehicles that map road traffic together.", "roadsense");
   program.set_version_flag("--version", "roadsense " ROADSENSE_VERSION);
   program.require_subcommand(1)->footer(examples(commands));

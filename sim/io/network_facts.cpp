@@ -1,7 +1,7 @@
 #include "sim/io/network_facts.hpp"
 
+#include "core/base/quantile.hpp"
 #include "core/road/components.hpp"
-#include "sim/io/quantile.hpp"
 #include "sim/io/units.hpp"
 
 namespace roadsense {

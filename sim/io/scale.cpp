@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/io/quantile.hpp"
+#include "core/base/quantile.hpp"
 #include "sim/io/shapes.hpp"
 #include "sim/io/units.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/base/quantile.hpp"
 #include "sim/io/columns.hpp"
 #include "sim/io/link_reduction.hpp"
 #include "sim/io/network_formats.hpp"
-#include "sim/io/quantile.hpp"
 #include "sim/io/road_tags.hpp"
 #include "sim/io/text.hpp"
 

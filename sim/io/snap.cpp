@@ -12,8 +12,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/base/quantile.hpp"
 #include "sim/io/projection.hpp"
-#include "sim/io/quantile.hpp"
 #include "sim/io/text.hpp"
 
 BOOST_GEOMETRY_REGISTER_POINT_2D(roadsense::Point, double, boost::geometry::cs::cartesian, x, y)

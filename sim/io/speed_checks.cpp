@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "core/base/quantile.hpp"
 #include "sim/io/projection.hpp"
-#include "sim/io/quantile.hpp"
 #include "sim/io/units.hpp"
 
 namespace roadsense {

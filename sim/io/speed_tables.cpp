@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/quantile.hpp"
 #include "sim/io/csv_writer.hpp"
-#include "sim/io/quantile.hpp"
 #include "sim/io/speed_checks.hpp"
 #include "sim/io/speed_collector.hpp"
 #include "sim/io/speed_formats.hpp"
@@ -39,18 +39,21 @@ double usual_gap_s(const std::vector<double>& times_s) {
   return gaps.empty() ? 0 : median(std::move(gaps));
 }
 
-/// The usual time from one of a segment's values to its next.
+/// The time from one of a segment's values to its next, if that is steady, and else 0. Values
+/// that are merely sparse come at uneven times.
 double reporting_period_s(const SpeedTable& table) {
-  std::vector<double> periods;
+  std::vector<double> gaps;
   const std::size_t stride = 1 + table.segments.size() / 100;
   for (std::size_t column = 0; column < table.segments.size(); column += stride) {
-    std::vector<double> times_s;
+    std::optional<double> last_s;
     for (std::size_t row = 0; row < table.times_s.size(); ++row) {
-      if (!std::isnan(table.at(row, column))) times_s.push_back(table.times_s[row]);
+      if (std::isnan(table.at(row, column))) continue;
+      if (last_s) gaps.push_back(table.times_s[row] - *last_s);
+      last_s = table.times_s[row];
     }
-    if (times_s.size() > 1) periods.push_back(usual_gap_s(times_s));
   }
-  return periods.empty() ? 0 : median(std::move(periods));
+  const bool steady = !gaps.empty() && quantile(gaps, 0.75) <= 1.25 * quantile(gaps, 0.25);
+  return steady ? median(std::move(gaps)) : 0;
 }
 
 /// Where detectors report each on its own clock, one's record must not end another's value.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/quantile.hpp"
 #include "sim/io/input_file.hpp"
 #include "sim/io/network_formats.hpp"
-#include "sim/io/quantile.hpp"
 #include "sim/io/scale.hpp"
 #include "sim/io/shapes.hpp"
 #include "sim/io/text.hpp"

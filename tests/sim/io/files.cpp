@@ -1,0 +1,132 @@
+#include "tests/sim/io/files.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "sim/io/text.hpp"
+#include "sim/scenario/load.hpp"
+#include "tests/support/program.hpp"
+
+namespace roadsense::test {
+
+Scenario Files::scenario(const std::string& yaml) {
+  warnings.clear();
+  return parse_scenario(yaml, *this / "scenario.yaml", {}, {});
+}
+
+Warn Files::warn() {
+  return [this](const std::string& line) { warnings += line + '\n'; };
+}
+
+RoadMap Files::network(const std::string& keys) {
+  return read_network(scenario("network: {" + keys + "}").network, warn());
+}
+
+RoadMap Files::network_from(const std::string& name, const std::string& text,
+                            const std::string& keys) {
+  write(name, text);
+  return network("file: " + name + ", " + keys);
+}
+
+RoadMap Files::tables(const std::string& segments, const std::string& links,
+                      const std::string& keys) {
+  write("segments.csv", segments);
+  write("links.csv", links);
+  return network("segments: segments.csv, links: links.csv, " + keys);
+}
+
+SpeedTable Files::speeds(const RoadMap& map, const std::string& text, const std::string& keys) {
+  write("speeds", text);
+  const Scenario s = scenario("network: {generate: city}\ntraffic: {file: speeds, " + keys + "}");
+  return read_speeds(s.traffic.recorded.value(), map, warn());
+}
+
+ProbeRecords Files::probes(const RoadMap& map, const std::string& text, const std::string& keys,
+                           ProbeUse use) {
+  const Scenario s = scenario("network: {generate: city}\nprobes: {" + keys + "}");
+  return read_probes(write("probes.csv", text), s.probes, use, map, warn());
+}
+
+Names ids_of(const RoadMap& map) {
+  Names ids;
+  for (const Segment& one : map.network.segments()) ids.insert(one.id);
+  return ids;
+}
+
+Names links_of(const RoadMap& map) {
+  Names links;
+  for (const Link& link : map.network.links()) {
+    links.insert(map.network.segment(link.from).id + '>' + map.network.segment(link.to).id);
+  }
+  return links;
+}
+
+const Segment& segment(const RoadMap& map, const std::string& id) {
+  return map.network.segment(SegmentName{id}.in(map.network));
+}
+
+std::size_t left_out(const RoadMap& map, const std::string& words) {
+  std::size_t count = 0;
+  for (const LeftOut& loss : map.left_out) {
+    if (loss.reason.find(words) != std::string::npos) count += loss.count;
+  }
+  return count;
+}
+
+std::string rows_of(const SpeedTable& table) {
+  std::string text;
+  for (std::size_t row = 0; row < table.times_s.size(); ++row) {
+    text += fmt::format("{}:", table.times_s[row] - table.times_s.front());
+    for (std::size_t column = 0; column < table.segments.size(); ++column) {
+      const float speed = table.at(row, column);
+      text += std::isnan(speed) ? " -" : fmt::format(" {:.5g}", speed);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string fault_of(const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string gzipped(const std::string& text) {
+  const Scratch scratch;
+  return run_program({"gzip", "--stdout", scratch.write("plain", text)}).out;
+}
+
+std::string osm_grid(const std::string& ways) {
+  std::string xml = "<?xml version='1.0'?>\n<osm version='0.6'>\n";
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      xml += fmt::format("<node id='{}' lat='45.00{}' lon='7.00{}'/>\n", 3 * row + column + 1, row,
+                         column);
+    }
+  }
+  return xml + ways + "</osm>\n";
+}
+
+std::string osm_way(long id, const std::vector<long>& nodes, const std::string& tags) {
+  std::string xml = fmt::format("<way id='{}'>", id);
+  for (const long node : nodes) xml += fmt::format("<nd ref='{}'/>", node);
+  for (const std::string_view tag : split(tags, ",")) {
+    const std::size_t equals = tag.find('=');
+    xml += fmt::format("<tag k='{}' v='{}'/>", tag.substr(0, equals), tag.substr(equals + 1));
+  }
+  return xml + "</way>\n";
+}
+
+}  // namespace roadsense::test

@@ -1,0 +1,165 @@
+#include <doctest/doctest.h>
+
+#include <locale>
+
+#include "sim/io/clock.hpp"
+#include "tests/sim/io/files.hpp"
+
+namespace roadsense::test {
+namespace {
+
+/// Three segments with a limit of 100 km/h.
+struct Speeds : Files {
+  std::string rows(const std::string& text, const std::string& keys = "") {
+    return rows_of(speeds(map, text, keys));
+  }
+  std::string start(const std::string& stamp, const std::string& keys = "") {
+    return format_date_time(speeds(map, "time,7\n\"" + stamp + "\",50\n", keys).times_s.at(0));
+  }
+
+  RoadMap map = tables("id,x,y,speed_limit\n007,0,0,100\n7,100,0,100\nb,200,0,100\n",
+                       "from,to\n007,7\n7,b\n");
+};
+
+const std::string kWide =
+    "time,007,7\n2024-01-31 07:00,50.5,61\n2024-01-31 07:05,40,\n2024-01-31 07:10,30.25,63\n";
+const std::string kRows = "0: 50.5 61\n300: 40 -\n600: 30.25 63\n";
+
+std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int i = 0; i < times; ++i) all += text;
+  return all;
+}
+
+struct DecimalComma : std::numpunct<char> {
+  char do_decimal_point() const override { return ','; }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Speeds, "a wide and a long table give the same speeds, and ids stay text") {
+  CHECK(rows(kWide) == kRows);
+  CHECK(speeds(map, kWide).segments == std::vector<SegmentIndex>{0, 1});
+  const std::string records = "0,007,50.5\n0,7,61\n300,007,40\n600,7,63\n600,007,30.25\n";
+  CHECK(rows("time,segment,speed\n" + records) == kRows);
+  CHECK(rows("stamp,road,v\n" + records, "columns: {time: stamp, segment: road, speed: v}") ==
+        kRows);
+  CHECK_REFUSED(rows("stamp,road,v\n" + records), "columns");
+}
+
+TEST_CASE_FIXTURE(Speeds, "a table with no time column takes a start and an interval") {
+  const std::string untimed = "007,7\n50.5,61\n40,\n30.25,63\n";
+  const SpeedTable table = speeds(map, untimed, "start: 2024-01-31 07:00, interval: 5min");
+  CHECK(rows_of(table) == kRows);
+  CHECK(format_date_time(table.end_s) == "2024-01-31 07:15");
+  CHECK_REFUSED(rows(untimed), "interval");
+}
+
+TEST_CASE_FIXTURE(Speeds,
+                  "zeros are speeds until `missing` says otherwise, and many get a warning") {
+  const std::string zeros = "time,7,b\n0,0,50\n60,NaN,0\n120,40,-1\n";
+  CHECK(rows(zeros) == "0: 0 50\n60: - 0\n120: 40 -\n");
+  CHECK_SAYS(warnings, "set missing to 0");
+  CHECK_SAYS(warnings, "1 negative speed");
+  CHECK(rows(zeros, "missing: 0") == "0: - 50\n60: - -\n120: 40 -\n");
+  CHECK_REFUSED(rows("time,7\n0,9999\n"), "set missing");
+}
+
+TEST_CASE_FIXTURE(Speeds, "rows may be newest first, uneven and repeated") {
+  CHECK(rows("time,7\n700,30\n60,40\n60,40\n0,50\n") == "0: 50\n60: 40\n700: 30\n");
+  CHECK(warnings == "");
+  CHECK(rows("time,7\n0,30\n60,40\n0,50\n") == "0: 40\n60: 40\n");
+  CHECK_SAYS(warnings, "averaged");
+}
+
+TEST_CASE_FIXTURE(Speeds, "detectors that report on their own clocks keep their values") {
+  CHECK(rows("time,segment,speed\n0,7,10\n20,b,50\n60,7,11\n80,b,51\n120,7,12\n140,b,52\n") ==
+        "0: 10 -\n20: 10 50\n60: 11 50\n80: 11 51\n120: 12 51\n140: 12 52\n");
+}
+
+TEST_CASE_FIXTURE(Speeds, "the gaps of a sparse long table stay gaps") {
+  CHECK(rows("time,segment,speed\n0,7,10\n60,b,50\n120,7,11\n180,7,12\n240,b,51\n300,7,13\n") ==
+        "0: 10 -\n60: - 50\n120: 11 -\n180: 12 -\n240: - 51\n300: 13 -\n");
+}
+
+TEST_CASE_FIXTURE(Speeds, "unknown ids and an unlikely unit are called out") {
+  CHECK(rows("time,7,b,z\n0,50,60,70\n") == "0: 50 60\n");
+  CHECK_SAYS(warnings, "1 of 3 ids, such as 'z'");
+  CHECK_REFUSED(rows("time,y,z\n0,50,60\n"), "none of its ids, such as 'y', names a segment");
+
+  const std::string slow = "7,b\n" + repeated("60,55\n", 20);
+  rows(slow, "interval: 1min");
+  CHECK_SAYS(warnings, "is the unit right?");
+  CHECK(rows(slow, "interval: 1min, unit: mph").starts_with("0: 96.561 88.514\n"));
+  CHECK(warnings == "");
+  rows(slow, "interval: 1min, unit: m/s");
+  CHECK_SAYS(warnings, "is the unit right?");
+  CHECK(rows("time,segment,speed_mph\n0,7,60\n") == "0: 96.561\n");
+}
+
+TEST_CASE_FIXTURE(Speeds, "a table saved in other ways gives the same speeds") {
+  const std::vector<std::string> saved{
+      "\xEF\xBB\xBF" + kWide,
+      replaced(kWide, "\n", "\r\n"),
+      replaced(kWide, "\n", "\r"),
+      replaced(replaced(kWide, ",", ";"), ".", ","),
+      "sep=;\n" + replaced(kWide, ",", ";"),
+      replaced(replaced(kWide, "50.5", "\"50,5\""), "30.25", "\"30,25\""),
+      replaced(kWide, ",", "\t"),
+      replaced(kWide, ",", " , "),
+      replaced(kWide, "\n", ",\n"),
+      "Speeds in the morning\n\n" + kWide,
+      "Speeds,,\n,,\n" + kWide,
+      replaced(kWide, "\n", "\n\n") + ",,\n",
+      replaced(kWide, "time", "TIME"),
+      replaced(kWide, "time", ""),
+      kWide.substr(0, kWide.size() - 1),
+      gzipped(kWide)};
+  for (const std::string& text : saved) {
+    CAPTURE(text);
+    CHECK(rows(text) == kRows);
+    CHECK(warnings == "");
+  }
+}
+
+TEST_CASE_FIXTURE(Speeds, "the program's locale changes nothing") {
+  const std::locale before = std::locale::global({std::locale::classic(), new DecimalComma});
+  CHECK(rows(kWide, "missing: 0.5") == kRows);
+  CHECK(start("2024-01-31 07:15:00.5") == "2024-01-31 07:15:00.500");
+  std::locale::global(before);
+}
+
+TEST_CASE_FIXTURE(Speeds, "dates may be spelled in many ways") {
+  for (const char* stamp :
+       {"2024-01-31T19:15:00", "2024/01/31 19:15", "31.01.2024 19:15", "31/01/2024 19:15",
+        "1/31/2024 7:15 PM", "31 Jan 2024 19:15", "Jan 31, 2024 7:15:00 pm", "31-Jan-24 19:15",
+        "2024-01-31T19:15:00+01:00"}) {
+    CHECK(start(stamp) == "2024-01-31 19:15");
+  }
+  CHECK(start("01/02/2024", "date_order: day-first") == "2024-02-01 00:00");
+  CHECK(start("01/02/2024", "date_order: month-first") == "2024-01-02 00:00");
+  CHECK(rows("date,time,7\n2024-01-31,23:55,50\n2024-02-01,00:00,60\n") == "0: 50\n300: 60\n");
+}
+
+TEST_CASE_FIXTURE(Speeds, "times in UTC are converted to the zone that is given") {
+  for (const char* stamp : {"2024-07-01T06:00:00Z", "1719813600", "1719813600000"}) {
+    CHECK(start(stamp, "timezone: Europe/Rome") == "2024-07-01 08:00");
+    CHECK(start(stamp) == "2024-07-01 06:00");
+    CHECK_SAYS(warnings, "set timezone");
+  }
+  CHECK_REFUSED(start("1719813600", "timezone: Rome"), "'Rome' is not a time zone");
+}
+
+TEST_CASE_FIXTURE(Speeds, "what is ambiguous or broken gets its line and its cause") {
+  CHECK_REFUSED(start("01/02/2024 07:00"), "speeds:2: '01/02/2024 07:00' could be either of two");
+  CHECK_REFUSED(start("soon"), "speeds:2: 'soon' is not a time");
+  CHECK_REFUSED(rows("time,7\n\"1,200\",50.5\n"), "speeds:2: '1,200'");
+  CHECK_REFUSED(rows("time,7\n45322.25,50\n45322.2535,60\n"), "spreadsheet's day number");
+  CHECK_REFUSED(rows("time,7,b\n0,50,fast\n"), "speeds:2: 'fast' in column 'b' is not a number");
+  CHECK_REFUSED(rows("time,7,b\n0,50,60\n60,5"), "speeds:3: this row has 2 cells");
+  CHECK_REFUSED(rows("time,7,b\n0,50,60\n60,\"5,6\n"), "speeds:3: this row never ends");
+  CHECK_REFUSED(rows(std::string("\xFF\xFEt\0i\0m\0e\0", 10)), "UTF-8");
+  CHECK_REFUSED(rows("time,7\n"), "no speeds");
+}
+
+}  // namespace roadsense::test
