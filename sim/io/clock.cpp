@@ -42,7 +42,10 @@ std::optional<double> take_offset(std::string_view& text) {
   if (const std::size_t sign = text.find_last_of("+-"); sign != std::string_view::npos) {
     std::istringstream in{std::string(text.substr(sign))};
     std::chrono::minutes offset{};
-    in >> date::parse(text.find(':', sign) == std::string_view::npos ? "%z" : "%Ez", offset);
+    date::fields<std::chrono::seconds> no_fields;
+    const bool has_colon = text.find(':', sign) != std::string_view::npos;
+    date::from_stream(in, has_colon ? "%Ez" : "%z", no_fields, static_cast<std::string*>(nullptr),
+                      &offset);
     if (in.fail() || in.rdbuf()->in_avail() > 0) return std::nullopt;
     offset_s = 60.0 * offset.count();
     text = trim(text.substr(0, sign));

@@ -65,7 +65,8 @@ Json parse_file(const std::filesystem::path& file) {
 
 class GeoJsonReader {
  public:
-  explicit GeoJsonReader(const Json& features) {
+  GeoJsonReader(const Json& features, std::vector<RoadClass> classes)
+      : classes_(std::move(classes)) {
     // In an export of a whole map, the lines with no highway tag are rivers, rails and fences.
     for (const Json& feature : features) {
       has_highway_tags_ =
@@ -97,7 +98,7 @@ class GeoJsonReader {
     const Tags tags = tags_in(properties);
     const std::string_view reason = has_highway_tags_ && tags("highway").empty()
                                         ? "lines that are not roads"
-                                        : why_not_drivable(tags);
+                                        : why_not_wanted(tags, classes_);
     if (!reason.empty()) return draft_.leave_out(reason);
 
     Way way{id_of(feature, properties), read_road(tags)};
@@ -154,6 +155,7 @@ class GeoJsonReader {
     }
   }
 
+  std::vector<RoadClass> classes_;
   NetworkDraft draft_;
   std::vector<Way> ways_;
   std::vector<std::size_t> feature_of_;
@@ -172,7 +174,7 @@ NetworkDraft read_geojson(const NetworkOptions& options, const Warn& warn) {
   const Json root = parse_file(options.file);
   const Json& features = member(root, "features");
   if (!features.is_array()) throw InputError("is JSON, but not a GeoJSON FeatureCollection");
-  NetworkDraft draft = GeoJsonReader(features).finish(options.file, warn);
+  NetworkDraft draft = GeoJsonReader(features, options.classes).finish(options.file, warn);
 
   // RFC 7946 allows degrees only, but GIS tools still write the older `crs` member.
   const std::string crs = scalar_text(member(member(member(root, "crs"), "properties"), "name"));

@@ -17,7 +17,8 @@ using NodeId = osmium::object_id_type;
 
 class OsmReader {
  public:
-  explicit OsmReader(const NetworkOptions& options) : bbox_(options.bbox) {}
+  explicit OsmReader(const NetworkOptions& options)
+      : bbox_(options.bbox), classes_(options.classes) {}
 
   void add(const osmium::Node& node) {
     if (!node.location().valid() || is_far_outside(node.location())) return;
@@ -31,7 +32,7 @@ class OsmReader {
   void add(const osmium::Way& way) {
     const Tags tags = [&](const char* key) { return way.tags().get_value_by_key(key, ""); };
     if (tags("highway").empty() || !way.visible()) return;
-    if (const std::string_view reason = why_not_drivable(tags); !reason.empty()) {
+    if (const std::string_view reason = why_not_wanted(tags, classes_); !reason.empty()) {
       return draft_.leave_out(reason);
     }
     Way& road = ways_.emplace_back(Way{std::to_string(way.id()), read_road(tags)});
@@ -87,6 +88,7 @@ class OsmReader {
   }
 
   std::optional<std::array<double, 4>> bbox_;
+  std::vector<RoadClass> classes_;
   std::vector<std::pair<NodeId, osmium::Location>> nodes_;
   std::vector<Way> ways_;
   NetworkDraft draft_;

@@ -45,8 +45,11 @@ Projection::Projection(LonLat centre) : transform_(std::make_unique<Transform>()
 Projection::Projection(const std::string& crs, Point offset)
     : transform_(std::make_unique<Transform>()), offset_(offset) {
   PJ_CONTEXT* context = transform_->context.get();
+  // PROJ takes a list of parameters for a system only if it opens with +proj, or says that it is
+  // one.
+  const std::string system = crs.starts_with('+') ? crs + " +type=crs" : crs;
   const Transform::Operation in_own_axis_order(
-      proj_create_crs_to_crs(context, "EPSG:4326", crs.c_str(), nullptr), &proj_destroy);
+      proj_create_crs_to_crs(context, "EPSG:4326", system.c_str(), nullptr), &proj_destroy);
   if (in_own_axis_order) {
     transform_->operation.reset(proj_normalize_for_visualization(context, in_own_axis_order.get()));
   }

@@ -105,6 +105,13 @@ void add_ways(std::vector<Way> ways, WholeWayIds ids, NetworkDraft& draft) {
   cutter.link();
 }
 
+std::string_view why_not_wanted(const Tags& tags, const std::vector<RoadClass>& classes) {
+  if (const std::string_view reason = why_not_drivable(tags); !reason.empty()) return reason;
+  const bool asked_for = std::count(classes.begin(), classes.end(), RoadClass::service) > 0;
+  return tags("highway") == "service" && !asked_for ? "service roads, unless in network.classes"
+                                                    : "";
+}
+
 void UnreadLimits::note(const Road& road) {
   if (!road.unread_maxspeed.empty() && count_++ == 0) example_ = road.unread_maxspeed;
 }

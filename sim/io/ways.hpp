@@ -28,6 +28,10 @@ enum class WholeWayIds { kept, labelled };
 /// Cuts the ways where they meet, into segments named `WAY:FROM:TO`, and links those.
 void add_ways(std::vector<Way> ways, WholeWayIds ids, NetworkDraft& draft);
 
+/// As why_not_drivable. Driveways and car parks carry no traffic and would cut every street to
+/// pieces, so service roads are taken only on request.
+std::string_view why_not_wanted(const Tags& tags, const std::vector<RoadClass>& classes);
+
 /// Counts the `maxspeed` values that gave no limit, for a single warning.
 class UnreadLimits {
  public:

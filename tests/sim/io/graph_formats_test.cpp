@@ -1,6 +1,7 @@
 // GraphML, GMNS, TNTP and GeoJSON.
 #include <doctest/doctest.h>
 
+#include "sim/io/projection.hpp"
 #include "tests/sim/io/files.hpp"
 
 namespace roadsense::test {
@@ -78,8 +79,14 @@ TEST_CASE("GraphML: x and y are degrees or metres") {
   CHECK(length_m(graphml("epsg:4326", "7", "7.001", "45")) == 78.847);
   CHECK(length_m(graphml("", "7", "7.001", "45")) == 78.847);
   CHECK(length_m(graphml("epsg:32632", "500000", "500100", "5000000")) == 100);
-  CHECK(length_m(graphml("{'proj': 'utm', 'zone': 32}", "500000", "500100", "5000000")) == 100);
   CHECK(length_m(graphml("", "0", "100", "0")) == 100);
+
+  for (const char* crs :
+       {"{'units': 'm', 'proj': 'utm', 'zone': 32}", "+units=m +proj=utm +zone=32"}) {
+    const RoadMap map = Files().network_from("a.graphml", graphml(crs, "500000", "500100", "5e6"));
+    REQUIRE(map.projection != nullptr);
+    CHECK(map.projection->to_earth(segment(map, "1:2:0").shape[0]).longitude == Approx(9));
+  }
 }
 
 TEST_CASE("GMNS: directions, shapes and foot links") {

@@ -84,6 +84,15 @@ TEST_CASE("OSM: private roads, areas and paths are left out and counted") {
   CHECK(left_out(map, "not meant for cars") == 1);
 }
 
+TEST_CASE("OSM: service roads are taken only on request") {
+  const std::string text = osm_grid(osm_way(1, {1, 2, 3}, "highway=primary,oneway=yes") +
+                                    osm_way(2, {2, 5}, "highway=service,oneway=yes"));
+  Files files;
+  CHECK(ids_of(files.network_from("a.osm", text)) == Names{"1:1:3"});
+  CHECK(ids_of(files.network_from("a.osm", text, "classes: [primary, service]")) ==
+        Names{"1:1:2", "1:2:3", "2:2:5"});
+}
+
 TEST_CASE("OSM: a way is cut at absent nodes, and ids take 64 bits with a sign") {
   const RoadMap map = Files().network_from(
       "a.osm",

@@ -142,11 +142,16 @@ TEST_CASE_FIXTURE(Speeds, "dates may be spelled in many ways") {
 }
 
 TEST_CASE_FIXTURE(Speeds, "times in UTC are converted to the zone that is given") {
-  for (const char* stamp : {"2024-07-01T06:00:00Z", "1719813600", "1719813600000"}) {
+  for (const char* stamp :
+       {"2024-07-01T06:00:00Z", "2024-07-01 06:00:00+00", "1719813600", "1719813600000"}) {
     CHECK(start(stamp, "timezone: Europe/Rome") == "2024-07-01 08:00");
     CHECK(start(stamp) == "2024-07-01 06:00");
     CHECK_SAYS(warnings, "set timezone");
   }
+  CHECK(start("2024-07-01T01:30:00-04:30", "timezone: Europe/Rome") == "2024-07-01 08:00");
+  CHECK(start("2024-07-01 07:00 +0100", "timezone: Europe/Rome") == "2024-07-01 08:00");
+  CHECK_REFUSED(rows("time,7\n2024-03-31T01:55+01:00,50\n2024-03-31T03:00+02:00,50\n"),
+                "set timezone");
   CHECK_REFUSED(start("1719813600", "timezone: Rome"), "'Rome' is not a time zone");
 }
 
