@@ -6,6 +6,8 @@
 #include <numbers>
 #include <roadsense/random.hpp>
 
+#include "core/gp/profiles.hpp"
+
 namespace roadsense {
 namespace {
 
@@ -14,7 +16,6 @@ constexpr double kSurgePeriodS = 2400;
 constexpr double kIncidentPeriodS = 600;
 constexpr double kShortestIncidentS = 600;
 constexpr double kLongestIncidentS = 2100;
-constexpr double kUnstatedLimitKmh = 50;
 constexpr double kCrawlShare = 0.14;
 
 /// How much of the city's through traffic a road draws.
@@ -62,13 +63,14 @@ GeneratedTraffic::GeneratedTraffic(const Network& network, std::uint64_t seed, d
   }
 
   const std::vector<double> bottlenecks = noise_along_roads("bottlenecks", 0);
+  const double unstated_limit_kmh = guess_free_flow_kmh(network);
   Random habits(seed, "free speeds");
   for (SegmentIndex s = 0; s < network.size(); ++s) {
     const Segment& segment = network.segment(s);
     const Point here = network.midpoint(s);
     const double central = std::exp(-std::pow(distance(here, centre) / mean_radius_m, 2));
     const double bearing = std::atan2(centre.x - here.x, centre.y - here.y);
-    free_kmh_.push_back(segment.speed_limit_kmh.value_or(kUnstatedLimitKmh) *
+    free_kmh_.push_back(segment.speed_limit_kmh.value_or(unstated_limit_kmh) *
                         (0.9 + 0.08 * habits.uniform()));
     exposure_.push_back(importance(segment) * (0.88 + 0.3 * central) *
                         std::exp(0.2 * bottlenecks[s]));
