@@ -16,13 +16,12 @@ struct ParameterSet {
   T memory_s{};
 
   static constexpr std::size_t kCount = 6;
-  static constexpr std::array<T ParameterSet::*, kCount> members() {
-    return {&ParameterSet::signal_sd_kmh,  &ParameterSet::local_sd_kmh,
-            &ParameterSet::flicker_sd_kmh, &ParameterSet::noise_sd_kmh,
-            &ParameterSet::length_scale_m, &ParameterSet::memory_s};
-  }
-  T& operator[](std::size_t i) { return this->*members()[i]; }
-  const T& operator[](std::size_t i) const { return this->*members()[i]; }
+  // Static, since GCC 12 miscompiles temporary arrays of pointers to members.
+  static constexpr std::array<T ParameterSet::*, kCount> kMembers{
+      &ParameterSet::signal_sd_kmh, &ParameterSet::local_sd_kmh,   &ParameterSet::flicker_sd_kmh,
+      &ParameterSet::noise_sd_kmh,  &ParameterSet::length_scale_m, &ParameterSet::memory_s};
+  T& operator[](std::size_t i) { return this->*kMembers[i]; }
+  const T& operator[](std::size_t i) const { return this->*kMembers[i]; }
 };
 
 using Parameters = ParameterSet<double>;
