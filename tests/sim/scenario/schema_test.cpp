@@ -91,7 +91,8 @@ TEST_CASE("the schema names the built-in policies and their parameters") {
   Names listed;
   for (const auto& item : rules["policy"]["anyOf"][1]["properties"].items())
     listed.insert(item.key());
-  CHECK(listed == parameters);
+  for (const std::string& name : parameters) CHECK_MESSAGE(listed.erase(name) == 1, name);
+  CHECK(listed.empty());
 }
 
 }  // namespace roadsense
