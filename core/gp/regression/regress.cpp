@@ -1,5 +1,7 @@
 #include "core/gp/regression/regress.hpp"
 
+#include <tbb/enumerable_thread_specific.h>
+
 #include <roadsense/error.hpp>
 
 #include "core/base/parallel.hpp"
@@ -15,7 +17,7 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 /// Queries are answered this many at a time, which keeps their matrices in the cache.
-constexpr std::size_t kPanelRows = 240;
+constexpr std::size_t kQueriesAtOnce = 240;
 /// The covariance of a block this large takes 3.2 GB.
 constexpr Index kMostBlockRows = 20'000;
 
@@ -68,12 +70,12 @@ class SurestAnswers {
 /// That is PIC. With no support it is `local`, and with one block as well, the exact GP.
 class Regressor {
  public:
-  Regressor(MatrixXd inputs, VectorXd residuals, double noise_variance, MatrixXd support,
+  Regressor(MatrixXd inputs, VectorXd residuals, double noise_variance, const MatrixXd& support,
             std::vector<RowRun> blocks, const Ranks& ranks)
       : inputs_(std::move(inputs)),
         residuals_(std::move(residuals)),
         noise_variance_(noise_variance),
-        support_(std::move(support)),
+        support_(support),
         blocks_(std::move(blocks)),
         ranks_(ranks) {
     if (support_.size() > 0) fuse();
@@ -82,32 +84,35 @@ class Regressor {
   /// Rows of mean and variance.
   MatrixXd answer_from_support(const MatrixXd& queries) const {
     MatrixXd answers(queries.rows(), 2);
-    parallel_runs(queries.rows(), kPanelRows, [&](std::size_t first, std::size_t count) {
-      MatrixXd f = support_.features(queries.middleRows(first, count));
-      const VectorXd unexplained = 1 - row_squares(f).array();
-      precision_.whiten(f);
-      answers.col(0).segment(first, count).noalias() = f * information_.transpose();
-      answers.col(1).segment(first, count) = unexplained + row_squares(f);
+    parallel_runs(queries.rows(), kQueriesAtOnce, [&](std::size_t first, std::size_t count) {
+      Panels& f = current_.local().features;
+      support_.set_features(packed(queries.middleRows(first, count)), f);
+      const VectorXd unexplained = 1 - row_squares(unpacked(f)).array();
+      whiten(f, precision_);
+      const MatrixXd c = unpacked(f);
+      answers.col(0).segment(first, count).noalias() = c * information_.transpose();
+      answers.col(1).segment(first, count) = unexplained + row_squares(c);
     });
     return answers;
   }
 
   /// Rows of mean and variance.
   MatrixXd answer_from_blocks(const MatrixXd& queries) const {
-    const MatrixXd features = support_.features(queries);
+    const MatrixXd features = features_of(queries);
     SurestAnswers surest(queries.rows());
     for_own(blocks_.size(), [&](std::size_t k) {
       // Made again, since to keep every block would take rows times block size of memory.
-      const Block block = condition(blocks_[k]);
+      const Block& block = condition(blocks_[k]);
       const auto inputs = inputs_.middleRows(blocks_[k].first, blocks_[k].count);
-      parallel_runs(queries.rows(), kPanelRows, [&](std::size_t first, std::size_t count) {
+      const MatrixXd own_features = unpacked(block.features);
+      const MatrixXd own_whitened = unpacked(block.whitened);
+      parallel_runs(queries.rows(), kQueriesAtOnce, [&](std::size_t first, std::size_t count) {
         const auto f = features.middleRows(first, count);
         MatrixXd d = correlation(queries.middleRows(first, count), inputs);
-        d.noalias() -= f * block.features.transpose();
-        block.factor.whiten(d);
-        const MatrixXd own = d * block.whitened.transpose();
-        MatrixXd c = f - own.leftCols(support_.size());
-        precision_.whiten(c);
+        d.noalias() -= f * own_features.transpose();
+        d = whitened(d, block.factor);
+        const MatrixXd own = d * own_whitened.transpose();
+        const MatrixXd c = whitened(f - own.leftCols(support_.size()), precision_);
         surest.offer(first, c * information_.transpose() + own.rightCols<1>(),
                      1 - (row_squares(f) + row_squares(d) - row_squares(c)).array(), k);
       });
@@ -117,10 +122,10 @@ class Regressor {
 
  private:
   struct Block {
-    MatrixXd features;
-    TiledCholesky factor;
+    Panels features;
+    Panels factor;
     /// W^T, and below it e^T.
-    MatrixXd whitened;
+    Panels whitened;
   };
 
   static VectorXd row_squares(const PointRows& rows) { return rows.rowwise().squaredNorm(); }
@@ -131,17 +136,27 @@ class Regressor {
     });
   }
 
-  Block condition(RowRun run) const {
-    const auto inputs = inputs_.middleRows(run.first, run.count);
-    Block block{.features = support_.features(inputs)};
-    MatrixXd covariance = lower_correlation(inputs);
-    covariance.diagonal().array() += noise_variance_;
-    add_gram(covariance, block.features, -1);
-    block.factor = TiledCholesky(std::move(covariance));
+  MatrixXd features_of(const PointRows& points) const {
+    Panels features;
+    support_.set_features(packed(points), features);
+    return unpacked(features);
+  }
+
+  /// The result holds until this thread's next call.
+  const Block& condition(RowRun run) const {
+    const Panels inputs = packed(inputs_.middleRows(run.first, run.count));
+    Block& block = current_.local();
+    support_.set_features(inputs, block.features);
+    set_correlation(block.factor, inputs, inputs, Part::lower);
+    for (Index i = 0; i < run.count; ++i) *block.factor.at(i, i) += noise_variance_;
+    subtract_gram(block.factor, block.features);
+    factorise(block.factor);
     block.whitened.resize(support_.size() + 1, run.count);
-    block.whitened.topRows(support_.size()) = block.features.transpose();
-    block.whitened.bottomRows<1>() = residuals_.segment(run.first, run.count).transpose();
-    block.factor.whiten(block.whitened);
+    copy_transposed(block.features, block.whitened);
+    for (Index i = 0; i < run.count; ++i) {
+      *block.whitened.at(support_.size(), i) = residuals_[run.first + i];
+    }
+    whiten(block.whitened, block.factor);
     return block;
   }
 
@@ -152,16 +167,17 @@ class Regressor {
     // Tiny blocks go together, or their sums would cost more than they do.
     const std::size_t batch = 1 + m / 4 / blocks_.front().count;
     for_own((blocks_.size() + batch - 1) / batch, [&](std::size_t b) {
-      MatrixXd summary = MatrixXd::Zero(m + 1, m + 1);
+      Panels negated;
+      negated.resize(m + 1, m + 1);
       for (std::size_t k = b * batch; k < std::min((b + 1) * batch, blocks_.size()); ++k) {
-        add_gram(summary, condition(blocks_[k]).whitened, 1);
+        subtract_gram(negated, condition(blocks_[k]).whitened);
       }
-      sum.add(summary);
+      sum.add(unpacked(negated));
     });
-    const MatrixXd total = sum.total(ranks_);
-    precision_ = TiledCholesky(total.topLeftCorner(m, m) + MatrixXd::Identity(m, m));
-    information_ = total.bottomLeftCorner(1, m);
-    precision_.whiten(information_);
+    const MatrixXd total = -sum.total(ranks_);
+    precision_ = packed(total.topLeftCorner(m, m) + MatrixXd::Identity(m, m));
+    factorise(precision_);
+    information_ = whitened(total.bottomLeftCorner(1, m), precision_);
   }
 
   MatrixXd inputs_;
@@ -171,8 +187,10 @@ class Regressor {
   std::vector<RowRun> blocks_;
   const Ranks& ranks_;
   /// The factor of P^-1, and the row sum e^T W whitened by it.
-  TiledCholesky precision_;
+  Panels precision_;
   MatrixXd information_{1, 0};
+  /// Kept from block to block: fresh memory for each would take a third of the time in page faults.
+  mutable tbb::enumerable_thread_specific<Block> current_;
 };
 
 void check_size(Index rows, const std::string& remedy) {
@@ -200,7 +218,7 @@ RegressionResult regress(const TrainingData& data, const Points& queries,
   check_size(support_count, "use fewer support points");
 
   RegressionResult prediction{.support = support_for(data, kernel.length_scales, options)};
-  MatrixXd support = scaled(prediction.support, kernel.length_scales);
+  const MatrixXd support = scaled(prediction.support, kernel.length_scales);
   if (options.method == sod) {
     const std::vector<Index> rows = pick_rows(inputs, support_count, noise_variance);
     inputs = inputs(rows, Eigen::all).eval();
@@ -210,8 +228,8 @@ RegressionResult regress(const TrainingData& data, const Points& queries,
   std::vector<RowRun> blocks = split_rows(inputs.rows(), options);
   check_size(blocks.front().count, options.method == full ? "use d2fas-plus" : "use more blocks");
 
-  const Regressor regressor(std::move(inputs), std::move(targets), noise_variance,
-                            std::move(support), std::move(blocks), ranks);
+  const Regressor regressor(std::move(inputs), std::move(targets), noise_variance, support,
+                            std::move(blocks), ranks);
   const MatrixXd points = scaled(queries, kernel.length_scales);
   const MatrixXd answers = options.method == pitc || options.method == d2fas
                                ? regressor.answer_from_support(points)

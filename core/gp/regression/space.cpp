@@ -8,17 +8,7 @@ namespace {
 using Eigen::Index;
 using Eigen::MatrixXd;
 
-/// Correlations are held above e^-60, since arithmetic on numbers near underflow is very slow.
-constexpr double kFarthestSquared = 120;
-
-void correlate(const PointRows& points, const PointRows& others, Index other,
-               Eigen::Ref<Eigen::VectorXd> out) {
-  out = (points.col(0).array() - others(other, 0)).square();
-  for (Index d = 1; d < points.cols(); ++d) {
-    out.array() += (points.col(d).array() - others(other, d)).square();
-  }
-  out = (-0.5 * out.array().min(kFarthestSquared)).exp();
-}
+using Panel = Eigen::Matrix<double, Panels::kRows, Eigen::Dynamic>;
 
 /// Lets the support search of road networks pick among points.
 class PointKernel final : public Kernel {
@@ -61,18 +51,45 @@ Points subset(const Points& points, const std::vector<Index>& rows) {
   return chosen;
 }
 
-MatrixXd correlation(const PointRows& a, const PointRows& b) {
-  MatrixXd result(a.rows(), b.rows());
-  for (Index j = 0; j < b.rows(); ++j) correlate(a, b, j, result.col(j));
-  return result;
+Panels packed(const PointRows& matrix) {
+  Panels panels;
+  panels.resize(matrix.rows(), matrix.cols());
+  for (Index row = 0; row < matrix.rows() && matrix.cols() > 0; row += Panels::kRows) {
+    Eigen::Map<Panel> panel(panels.at(row, 0), Panels::kRows, matrix.cols());
+    const Index left = matrix.rows() - row;
+    if (left >= Panels::kRows) {
+      panel = matrix.middleRows<Panels::kRows>(row);
+    } else {
+      panel.topRows(left) = matrix.bottomRows(left);
+    }
+  }
+  return panels;
 }
 
-MatrixXd lower_correlation(const PointRows& a) {
-  MatrixXd result(a.rows(), a.rows());
-  for (Index j = 0; j < a.rows(); ++j) {
-    correlate(a.bottomRows(a.rows() - j), a, j, result.col(j).tail(a.rows() - j));
+MatrixXd unpacked(const Panels& panels) {
+  MatrixXd matrix(panels.rows(), panels.columns());
+  for (Index row = 0; row < matrix.rows() && matrix.cols() > 0; row += Panels::kRows) {
+    const Eigen::Map<const Panel> panel(panels.at(row, 0), Panels::kRows, matrix.cols());
+    const Index left = matrix.rows() - row;
+    if (left >= Panels::kRows) {
+      matrix.middleRows<Panels::kRows>(row) = panel;
+    } else {
+      matrix.bottomRows(left) = panel.topRows(left);
+    }
   }
-  return result;
+  return matrix;
+}
+
+MatrixXd whitened(const PointRows& rows, const Panels& factor) {
+  Panels panels = packed(rows);
+  whiten(panels, factor);
+  return unpacked(panels);
+}
+
+MatrixXd correlation(const PointRows& a, const PointRows& b) {
+  Panels result;
+  set_correlation(result, packed(a), packed(b), Part::whole);
+  return unpacked(result);
 }
 
 std::vector<Index> pick_rows(const PointRows& points, std::size_t count, double noise_variance) {
@@ -80,13 +97,14 @@ std::vector<Index> pick_rows(const PointRows& points, std::size_t count, double 
   return {picks.begin(), picks.end()};
 }
 
-SupportPoints::SupportPoints(MatrixXd points)
-    : points_(std::move(points)), factor_(lower_correlation(points_)) {}
+SupportPoints::SupportPoints(const PointRows& points) : points_(packed(points)) {
+  set_correlation(factor_, points_, points_, Part::lower);
+  factorise(factor_);
+}
 
-MatrixXd SupportPoints::features(const PointRows& points) const {
-  MatrixXd result = correlation(points, points_);
-  factor_.whiten(result);
-  return result;
+void SupportPoints::set_features(const Panels& points, Panels& out) const {
+  set_correlation(out, points, points_, Part::whole);
+  whiten(out, factor_);
 }
 
 }  // namespace roadsense

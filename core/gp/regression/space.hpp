@@ -4,7 +4,7 @@
 #include <roadsense/regression.hpp>
 #include <vector>
 
-#include "core/gp/regression/tiled_cholesky.hpp"
+#include "core/gp/regression/panels.hpp"
 
 // Points as the rows of a matrix, in units of their length scales. There the kernel has variance 1
 // and no parameters.
@@ -15,10 +15,13 @@ using PointRows = Eigen::Ref<const Eigen::MatrixXd>;
 Eigen::MatrixXd scaled(const Points& points, const std::vector<double>& length_scales);
 Points subset(const Points& points, const std::vector<Eigen::Index>& rows);
 
+Panels packed(const PointRows& matrix);
+Eigen::MatrixXd unpacked(const Panels& panels);
+/// As whiten, for rows that are not packed.
+Eigen::MatrixXd whitened(const PointRows& rows, const Panels& factor);
+
 /// A row for each point of `a`, and a column for each of `b`.
 Eigen::MatrixXd correlation(const PointRows& a, const PointRows& b);
-/// As correlation(a, a), with only the lower triangle set.
-Eigen::MatrixXd lower_correlation(const PointRows& a);
 
 /// Up to `count` rows, by greedy largest remaining variance, given readings with `noise_variance`.
 std::vector<Eigen::Index> pick_rows(const PointRows& points, std::size_t count,
@@ -28,15 +31,15 @@ std::vector<Eigen::Index> pick_rows(const PointRows& points, std::size_t count,
 class SupportPoints {
  public:
   /// None of `points` may be determined by the others, as holds for those of pick_rows.
-  explicit SupportPoints(Eigen::MatrixXd points);
+  explicit SupportPoints(const PointRows& points);
 
   Eigen::Index size() const { return points_.rows(); }
   /// A row a point.
-  Eigen::MatrixXd features(const PointRows& points) const;
+  void set_features(const Panels& points, Panels& out) const;
 
  private:
-  Eigen::MatrixXd points_;
-  TiledCholesky factor_;
+  Panels points_;
+  Panels factor_;
 };
 
 }  // namespace roadsense

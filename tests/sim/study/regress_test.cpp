@@ -62,6 +62,16 @@ TEST_CASE("regress writes the same bytes on 1 thread and on 4 ranks") {
   CHECK(read_file(scratch / "ranks.csv") == read_file(scratch / "alone.csv"));
 }
 
+TEST_CASE("regress writes the same bytes with and without AVX-512") {
+  const Scratch scratch;
+  const std::string methods = "full,d2fas,d2fas-plus";
+  REQUIRE(run_roadsense(cosine_call(methods, scratch / "wide.csv")).status == 0);
+  const Words narrowed{"env", "GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512F",
+                       build_dir() / "roadsense"};
+  REQUIRE(run_program(narrowed + cosine_call(methods, scratch / "narrow.csv")).status == 0);
+  CHECK(read_file(scratch / "narrow.csv") == read_file(scratch / "wide.csv"));
+}
+
 TEST_CASE("regress finds a query's columns by name, and learns what is left out") {
   const Scratch scratch;
   std::string train = "a,b,y\n";
