@@ -113,8 +113,9 @@ Field to_field(const Map& map, std::span<const Usual> usual) {
   Field field{std::vector<double>(map.size()), std::vector<double>(map.size())};
   for (std::size_t s = 0; s < map.size(); ++s) {
     field.mean[s] = speed_of(usual[s], map[s].mean);
-    field.sd[s] = std::sqrt(usual[s].scale * usual[s].scale * map[s].variance +
-                            usual[s].flicker_sd_kmh * usual[s].flicker_sd_kmh);
+    const double variance = usual[s].scale * usual[s].scale * map[s].variance +
+                            usual[s].flicker_sd_kmh * usual[s].flicker_sd_kmh;
+    field.sd[s] = std::sqrt(unrest(usual[s], field.mean[s]) * variance);
   }
   return field;
 }

@@ -18,7 +18,13 @@ struct Usual {
   double scale = 1;
   /// Of the part of the true speed that lasts no time.
   double flicker_sd_kmh = 0;
+  /// The speed of the road when it is clear. At 0, `unrest` is always 1.
+  double clear_kmh = 0;
 };
+
+/// The factor on a segment's variance once it is believed to run at `speed_kmh`, and 1 at its usual
+/// speed. A clear road stays clear and a full one stays full; it is between them that speeds swing.
+double unrest(const Usual& usual, double speed_kmh);
 
 /// The part of the prior that follows the clock. Any number of threads may call it.
 class Profile {

@@ -5,12 +5,19 @@
 
 #include "core/base/quantile.hpp"
 #include "core/road/paths.hpp"
+#include "core/gp/tune.hpp"
 
 namespace roadsense {
 namespace {
 
-Usual usual(double mean_kmh, double scale, double flicker_sd_kmh) {
-  return {mean_kmh, scale, flicker_sd_kmh * std::sqrt(scale)};
+Usual usual(double mean_kmh, double scale, double flicker_sd_kmh, double clear_kmh) {
+  return {mean_kmh, scale, flicker_sd_kmh * std::sqrt(scale), clear_kmh};
+}
+
+/// How far speeds swing on a road at this share of its clear speed: most at two thirds of it.
+double swing(double share) {
+  const double x = std::clamp(share / TUNE("TOP", 0.96), 0.0, 1.0);
+  return TUNE("CALM", 0.08) + x * x * (1 - x);
 }
 
 double typical(std::span<const double> values) {
@@ -44,8 +51,8 @@ class HistoryProfile final : public Profile {
         mean_kmh_(mean_kmh),
         flicker_sd_kmh_(flicker_sd_kmh) {
     const std::size_t recorded = history.segments.size();
-    for (const double free_flow : free_flow_kmh) sources_.push_back({recorded, free_flow});
-    for (std::size_t j = 0; j < recorded; ++j) sources_[history.segments[j]] = {j, 1};
+    for (const double free_flow : free_flow_kmh) sources_.push_back({recorded, free_flow, free_flow});
+    for (std::size_t j = 0; j < recorded; ++j) sources_[history.segments[j]] = {j, 1, history.free_flow_kmh[j]};
     cells_.reserve(kSlots * width_);
     for (std::size_t slot = 0; slot < kSlots; ++slot) {
       for (std::size_t entry = slot * recorded; entry < (slot + 1) * recorded; ++entry) {
@@ -61,7 +68,7 @@ class HistoryProfile final : public Profile {
     const Cell a = cells_[slot.before * width_ + source.column];
     const Cell b = cells_[slot.after * width_ + source.column];
     return usual(mean_kmh_.value_or(source.gain * (a.mean + slot.share_after * (b.mean - a.mean))),
-                 source.gain * (a.scale + slot.share_after * (b.scale - a.scale)), flicker_sd_kmh_);
+                 source.gain * (a.scale + slot.share_after * (b.scale - a.scale)), flicker_sd_kmh_, mean_kmh_ ? 0 : source.clear_kmh);
   }
 
  private:
@@ -72,6 +79,7 @@ class HistoryProfile final : public Profile {
   struct Source {
     std::size_t column = 0;
     double gain = 1;
+    double clear_kmh = 0;
   };
 
   /// For each km/h of free flow. Such a segment is in doubt by as much as recorded ones vary, and
@@ -103,6 +111,11 @@ class HistoryProfile final : public Profile {
 };
 
 }  // namespace
+
+double unrest(const Usual& usual, double speed_kmh) {
+  if (usual.clear_kmh == 0) return 1;
+  return std::pow(swing(speed_kmh / usual.clear_kmh) / swing(usual.mean_kmh / usual.clear_kmh), TUNE("UP", 2));
+}
 
 std::optional<std::vector<double>> known_free_flow_kmh(const Network& network,
                                                        const History* history) {
@@ -136,7 +149,7 @@ Parameters derive_parameters(const Network& network, std::span<const double> fre
 }
 
 std::shared_ptr<const Profile> constant_profile(double mean_kmh, double flicker_sd_kmh) {
-  return std::make_shared<ConstantProfile>(usual(mean_kmh, 1, flicker_sd_kmh));
+  return std::make_shared<ConstantProfile>(usual(mean_kmh, 1, flicker_sd_kmh, 0));
 }
 
 std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_flow_kmh,
@@ -144,7 +157,7 @@ std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_fl
   const double reference = typical(free_flow_kmh);
   std::vector<Usual> segments;
   for (const double free_flow : free_flow_kmh) {
-    segments.push_back(usual(share * free_flow, free_flow / reference, flicker_sd_kmh));
+    segments.push_back(usual(share * free_flow, std::pow(free_flow / reference, TUNE("SP", 1)), flicker_sd_kmh, free_flow * TUNE("CLEAR", 1)));
   }
   return std::make_shared<TimelessProfile>(std::move(segments));
 }
@@ -158,7 +171,10 @@ std::shared_ptr<const Profile> history_profile(const History& history,
 
 std::shared_ptr<const Profile> frozen_profile(const Profile& profile, std::size_t segments) {
   std::vector<Usual> held(segments);
-  for (SegmentIndex s = 0; s < segments; ++s) held[s] = profile.at(s, 0);
+  for (SegmentIndex s = 0; s < segments; ++s) {
+ held[s] = profile.at(s, 0);
+ held[s].clear_kmh = 0;
+}
   return std::make_shared<TimelessProfile>(std::move(held));
 }
 

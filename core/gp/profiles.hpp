@@ -44,7 +44,8 @@ std::shared_ptr<const Profile> history_profile(const History& history,
                                                ClockStart start, std::optional<double> mean_kmh,
                                                double flicker_sd_kmh);
 
-/// Holds the first `segments` segments of `profile` as they are at time 0.
+/// Holds the first `segments` segments of `profile` as they are at time 0. Frozen traffic has no
+/// unrest.
 std::shared_ptr<const Profile> frozen_profile(const Profile& profile, std::size_t segments);
 
 }  // namespace roadsense

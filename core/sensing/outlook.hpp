@@ -59,6 +59,10 @@ class Outlook final : public AgentView {
   std::vector<double> coupling(std::span<const SegmentIndex> rows,
                                std::span<const SegmentIndex> columns) const override;
 
+  double unrest(SegmentIndex s) const override {
+    return roadsense::unrest(common_.usual[s], mean(s));
+  }
+
   double prior_variance(SegmentIndex s) const override;
   double noise_variance(SegmentIndex s) const override;
   double memory_s() const override { return common_.prior.memory_s; }
