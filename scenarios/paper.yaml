@@ -16,6 +16,9 @@ compare:
     d2fas-4: {fusion: d2fas, fleet.agents: 4}
     d2fas-6: {fusion: d2fas, fleet.agents: 6}
     d2fas-8: {fusion: d2fas, fleet.agents: 8}
+    d2fas-plus-4: {fusion: d2fas-plus, fleet.agents: 4}
+    d2fas-plus-6: {fusion: d2fas-plus, fleet.agents: 6}
+    d2fas-plus-8: {fusion: d2fas-plus, fleet.agents: 8}
     full-4: {fusion: full, fleet.agents: 4, policy.centralised: true}
     full-6: {fusion: full, fleet.agents: 6, policy.centralised: true}
     full-8: {fusion: full, fleet.agents: 8, policy.centralised: true}

@@ -102,7 +102,6 @@ std::string name_part(const Factor& factor, std::size_t choice) {
 
 /// What is left of two cases' labels without their fleet sizes: `ours` of `ours-4` and `ours-8`.
 std::string shared_stem(const std::string& a, const std::string& b) {
-  if (a == b) return a;
   const std::string stem(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
   const std::size_t last = stem.find_last_of(" -_,");
   return last == std::string::npos ? "" : stem.substr(0, stem.find_last_not_of(" -_,", last) + 1);
@@ -113,10 +112,13 @@ std::string common_name(const Plan& plan, const std::vector<std::size_t>& member
   std::vector<std::string> parts;
   for (std::size_t f = 0; f < plan.factors.size(); ++f) {
     const Factor& factor = plan.factors[f];
-    std::string part = name_part(factor, plan.combinations[members.front()].choices[f]);
+    const std::string first = name_part(factor, plan.combinations[members.front()].choices[f]);
+    std::string part = first;
     for (const std::size_t member : members) {
       const std::string other = name_part(factor, plan.combinations[member].choices[f]);
-      if (other != part) part = factor.key == "case" ? shared_stem(part, other) : "";
+      if (other == first) continue;
+      // Each stem starts `first`, so the least is the shortest.
+      part = std::min(part, factor.key == "case" ? shared_stem(first, other) : "");
     }
     if (!part.empty()) parts.push_back(part);
   }

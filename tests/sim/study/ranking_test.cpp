@@ -105,16 +105,18 @@ TEST_CASE("each fleet size is ranked apart, against its own baseline") {
 }
 
 TEST_CASE("cases that differ only in fleet size are one contender") {
-  const Study study = invented({}, "rmse", {{1, 2}, {1, 2}, {1, 2}, {1, 2}}, R"(
+  const Study study = invented({}, "rmse", Samples(6, {1, 2}), R"(
 compare:
   cases:
     ours-12: {fleet.agents: 12}
     ours-16: {fleet.agents: 16}
+    ours-8: {fleet.agents: 8}
     theirs-12: {fleet.agents: 12, policy: random}
-    theirs-16: {fleet.agents: 16, policy: random})");
+    theirs-16: {fleet.agents: 16, policy: random}
+    theirs-8: {fleet.agents: 8, policy: random})");
   REQUIRE(study.plan.contenders.size() == 2);
   CHECK(study.plan.contenders[0].name == "ours");
-  CHECK(find_baselines(study.plan, "theirs") == std::vector<std::size_t>{2, 3, 2, 3});
+  CHECK(find_baselines(study.plan, "theirs") == std::vector<std::size_t>{3, 4, 5, 3, 4, 5});
 }
 
 TEST_CASE("a target is met by the upper bound, not by the mean") {
