@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -144,7 +145,8 @@ class ProbeReader {
     if (poses_ && record.seen.speed_kmh < 0) record.seen.speed_kmh = NAN;
     if (!locate(record)) return;
     without_speed_ += std::isnan(record.seen.speed_kmh) ? 1 : 0;
-    const std::string name = agent_ ? table_.id(*agent_) : "0";
+    // A pasted name may have a no-break space where the typed one has a space.
+    const std::string name = agent_ ? boost::replace_all_copy(table_.id(*agent_), "\xC2\xA0", " ") : "0";
     const auto [entry, is_new] = agent_of_.try_emplace(name, names_.size());
     if (is_new) names_.push_back(name);
     record.seen.agent = entry->second;
@@ -160,7 +162,7 @@ class ProbeReader {
     if (id.empty()) {
       ++without_place_;
     } else if (unknown_segments_++ == 0) {
-      first_unknown_ = fmt::format("{} on line {}", in_quotes(id), table_.row().line);
+      first_unknown_ = fmt::format("{} on line {}", describe_unknown_id(id, map_.network), table_.row().line);
     }
     return false;
   }

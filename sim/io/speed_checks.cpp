@@ -6,6 +6,7 @@
 
 #include "core/base/quantile.hpp"
 #include "sim/io/projection.hpp"
+#include "sim/io/text.hpp"
 #include "sim/io/units.hpp"
 
 namespace roadsense {
@@ -24,6 +25,15 @@ bool is_where_mph_is_used(const RoadMap& map) {
 }
 
 }  // namespace
+
+std::string describe_unknown_id(const std::string& id, const Network& network) {
+  const std::string lower = lower_case(id);
+  for (const Segment& segment : network.segments()) {
+    if (segment.id == id || lower_case(segment.id) != lower) continue;
+    return fmt::format("{} (not {}, since letter case counts)", in_quotes(id), in_quotes(segment.id));
+  }
+  return in_quotes(id);
+}
 
 std::optional<MeasureColumn> choose_speed_column(const Table& table, const TableOptions& options) {
   const auto usual = find_speed_column(table.header(), usual_names::kSpeed);

@@ -6,6 +6,9 @@
 // What tables of speeds and probe records have in common.
 namespace roadsense {
 
+/// An id that the network lacks, in quotes, and the segment's that differs only in case, if any.
+std::string describe_unknown_id(const std::string& id, const Network& network);
+
 /// The column that `options` name, or else one of the usual names.
 std::optional<MeasureColumn> choose_speed_column(const Table& table, const TableOptions& options);
 

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "sim/io/detectors.hpp"
+#include "sim/io/speed_checks.hpp"
 #include "sim/io/text.hpp"
 
 namespace roadsense {
@@ -89,7 +90,7 @@ void SpeedCollector::report_unknown_ids() const {
   if (column_segments_.empty()) {
     throw InputError(
         source_.file, 0,
-        fmt::format("none of its ids, such as {}, names a {}{}", in_quotes(unknown_ids_.front()),
+        fmt::format("none of its ids, such as {}, names a {}{}", describe_unknown_id(unknown_ids_.front(), map_.network),
                     target,
                     by_detector ? ""
                                 : ", such as " + in_quotes(map_.network.segment(0).id) +
@@ -99,7 +100,7 @@ void SpeedCollector::report_unknown_ids() const {
   if (unknown_ids_.empty()) return;
   warn_(fmt::format("{}: left out {} of {} ids, such as {}, for naming no {}",
                     source_.file.string(), unknown_ids_.size(), columns_.size(),
-                    in_quotes(unknown_ids_.front()), target));
+                    describe_unknown_id(unknown_ids_.front(), map_.network), target));
 }
 
 SpeedTable SpeedCollector::finish(const Times& times) {

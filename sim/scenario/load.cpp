@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "sim/io/assets.hpp"
@@ -70,6 +71,8 @@ std::string read_text(const fs::path& file) {
   if (!in) throw InputError(file, 0, "cannot be read");
   std::string text;
   for (char letter = 0; text.size() <= limit::kScenarioBytes && in.get(letter);) text += letter;
+  // yaml-cpp does not take a lone carriage return for a line's end, as YAML does.
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
   return text;
 }
 

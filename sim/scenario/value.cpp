@@ -132,6 +132,12 @@ class TreeBuilder : public YAML::EventHandler {
   std::size_t bytes_ = 0;
 };
 
+/// For faults that do not show in an editor.
+const char* unseen_cause(const std::string& text) {
+  if (text.find("\n\t") != std::string::npos) return " (indent with spaces, not tabs)";
+  return text.find("\xC2\xA0") != std::string::npos ? " (the text has a no-break space)" : "";
+}
+
 Value parse(const std::string& text, const Locate& locate) {
   std::istringstream in(text);
   try {
@@ -144,10 +150,7 @@ Value parse(const std::string& text, const Locate& locate) {
     if (rest.kind != Kind::null) throw rest.origin.error("a second YAML document starts here");
     return first.take();
   } catch (const YAML::Exception& fault) {
-    const bool tabs = text.find("\n\t") != std::string::npos;
-    throw locate(fault.mark)
-        .error(fmt::format("not valid YAML: {}{}", fault.msg,
-                           tabs ? " (indent with spaces, not tabs)" : ""));
+    throw locate(fault.mark).error("not valid YAML: " + fault.msg + unseen_cause(text));
   }
 }
 

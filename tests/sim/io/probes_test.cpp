@@ -33,6 +33,7 @@ TEST_CASE_FIXTURE(Street, "probe records are sorted, and those of no use are cou
   CHECK_SAYS(warnings, "1 record on segments that the network lacks, such as 'gone' on line 6");
   CHECK_SAYS(warnings, "1 record with no speed");
   CHECK_SAYS(records(text, "", ProbeUse::positions), "5 9 9:3:1 nan");
+  CHECK(records("time,agent,segment,speed\n0,cab\u00A01,9:1:3,5\n") == "0 cab 1 9:1:3 5\n");
   CHECK_REFUSED(records("time,agent,segment,speed\n0,a,gone,5\n"), "no record can be used");
   CHECK_REFUSED(records("time,agent,segment\n0,a,9:1:3\n"), "no column 'speed'");
 }

@@ -110,6 +110,7 @@ TEST_CASE("a fault names its file, line and cause") {
       {"fleet: {agents: 1, start: [a, b]}", "lists 2 start segments for 1 agents"},
       {"events: [{at: 1min}]", "exactly one of"},
       {"time:\n\tstep: 1", "not tabs"},
+      {"seed:\u00A01\nfleet: 2", "no-break space"},
       {"---\nseed: 2", "a second YAML document"},
       {"fleet: {agents: [1}", "not valid YAML"}};
   for (const auto& [yaml, message] : cases) {
@@ -140,6 +141,8 @@ TEST_CASE("limits are kept before anything is allocated") {
 TEST_CASE("YAML is read as users mean it") {
   CHECK(parse(kCity + "seed: 010").seed == 10);
   CHECK(parse("\xEF\xBB\xBFnetwork:\r\n  generate: city\r\nseed: 4\r\nradio:\r\n").seed == 4);
+  const test::Scratch scratch;
+  CHECK(load_scenario(scratch.write("cr.yaml", "seed: 4\rnetwork: {generate: city}\r"), {}, {}).seed == 4);
   const auto fleet = parse(kCity + "fleet: [&a {agents: 2, noise: 5}, {agents: 3, <<: *a}]").fleet;
   CHECK(fleet[1].agents == 3);
   CHECK(fleet[1].noise_kmh == 5);
