@@ -86,10 +86,8 @@ void check(const ViewArguments& a, bool replays) {
   refuse_if(!a.screenshot.empty() && !a.record.empty(), "give --screenshot or --record, not both");
   refuse_if(a.to_step && a.record.empty(), "--to-step: only for --record");
   refuse_if(a.to_step && a.to_step < a.at_step, "--to-step: must not be before --at-step");
-  refuse_if(outside(a.speed, 0.125, 1000),
-            "--speed: must be from 0.125 to 1000");
-  refuse_if(outside(a.ui_scale, 0.5, 8),
-            "--ui-scale: must be from 0.5 to 8");
+  refuse_if(outside(a.speed, 0.125, 1000), "--speed: must be from 0.125 to 1000");
+  refuse_if(outside(a.ui_scale, 0.5, 8), "--ui-scale: must be from 0.5 to 8");
   refuse_if(!a.save.empty() && (replays || !a.opens_window()),
             "--save: only for a scenario in the window");
   refuse_if(replays && (a.scenario.seed || !a.scenario.set.empty()),
@@ -136,6 +134,11 @@ void write_pictures(Showing& showing, const ViewArguments& arguments, StagedFile
   if (arguments.agent >= showing.moment.now->agents.size()) {
     throw InputError(fmt::format("--agent: the run has {} agents, counted from 0",
                                  showing.moment.now->agents.size()));
+  }
+  if (arguments.agent && !showing.moment.belief) {
+    print_warning(fmt::format("agent {}'s own map is not there, so this is the fleet's: {}",
+                              *arguments.agent,
+                              player.live() ? "it is off the road" : "a replay does not hold it"));
   }
   if (arguments.at_step && !films && player.shown_step() != first) {
     print_warning(

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <bit>
 #include <csignal>
 #include <roadsense/error.hpp>
 #include <system_error>
@@ -21,7 +22,8 @@ namespace {
 std::vector<std::string> ffmpeg_command(const std::filesystem::path& file, int width, int height,
                                         int frames_per_s) {
   std::vector<std::string> words{"ffmpeg", "-loglevel", "error", "-f", "rawvideo"};
-  words.insert(words.end(), {"-pixel_format", "0rgb32"});
+  words.insert(words.end(),
+               {"-pixel_format", std::endian::native == std::endian::little ? "bgr0" : "0rgb"});
   words.insert(words.end(), {"-video_size", fmt::format("{}x{}", width, height)});
   words.insert(words.end(), {"-framerate", std::to_string(frames_per_s), "-i", "pipe:0"});
   if (ending_of(file) == ".gif") {

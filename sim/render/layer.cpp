@@ -48,7 +48,7 @@ Layer amount_layer(std::string title, std::string legend, std::vector<double> va
 double round_top(double value) {
   if (!std::isfinite(value) || value <= 0) return 1;
   const double decade = std::pow(10, std::floor(std::log10(value)));
-  for (const double top : {1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 6.0, 8.0}) {
+  for (const double top : {1.0, 1.2, 1.6, 2.0, 2.4, 3.0, 4.0, 6.0, 8.0}) {
     if (top * decade >= value) return top * decade;
   }
   return 10 * decade;

@@ -35,11 +35,12 @@ void draw_colour_bar(Canvas& canvas, const Layer& layer, Box bar, double ui) {
     canvas.fill({x, std::round(bar.y), 1, std::round(bar.height)},
                 colour_at(layer.palette, (x - bar.x) / bar.width), 0);
   }
-  for (int quarter = 0; quarter <= 4; ++quarter) {
-    const double value = layer.low + (layer.high - layer.low) * quarter / 4;
-    const Align align = quarter == 0 ? Align::left : quarter == 4 ? Align::right : Align::centre;
+  const int parts = fmt::format("{:e}", layer.high - layer.low).starts_with("3.00") ? 3 : 4;
+  for (int tick = 0; tick <= parts; ++tick) {
+    const double value = std::lerp(layer.low, layer.high, 1.0 * tick / parts);
+    const Align align = tick == 0 ? Align::left : tick == parts ? Align::right : Align::centre;
     const char* sign = value < 0 ? "−" : layer.low < 0 && value > 0 ? "+" : "";
-    canvas.text({bar.x + bar.width * quarter / 4, bar.bottom() + 12 * ui},
+    canvas.text({bar.x + bar.width * tick / parts, bar.bottom() + 12 * ui},
                 fmt::format("{}{:g}", sign, std::abs(value)), {12 * ui, theme::kQuietText, align});
   }
 }
@@ -53,7 +54,7 @@ Camera fitted_camera(const RoadShapes& roads, Box pane, double ui_scale) {
   const double bottom = (kMargin + kLegendHeight) * ui_scale;
   const double wide = (kMargin + kLegendWidth + 2 * kPadding) * ui_scale;
   const std::array<Box, 4> corners{{{pane.x, pane.y, wide, top},
-                                    {pane.right() - wide, pane.y, wide, top},
+                                    {pane.right() - 0.6 * wide, pane.y, 0.6 * wide, top},
                                     {pane.x, pane.bottom() - bottom, wide, bottom},
                                     {pane.right() - wide / 2, pane.bottom() - top, wide / 2, top}}};
   // Most cities are round, and leave the corners free even when they fill the pane.

@@ -105,13 +105,15 @@ class OverlayPainter {
   void trail(const AgentState& agent) {
     const Moment& moment = scene_.moment;
     const Colour colour = marker_colour(agent);
-    canvas_.line(part_of(route_of(agent, scene_.roads, camera_), 0, moment.phase), line_width(),
-                 colour);
+    // Narrower than the road, whose colour is what the agent has just found out.
+    const double width =
+        std::min(0.4 * scene_.roads.width_of(agent.path.front(), camera_), line_width());
+    canvas_.line(part_of(route_of(agent, scene_.roads, camera_), 0, moment.phase), width, colour);
     for (std::size_t back = 0; back < moment.before.size(); ++back) {
       if (!is_on_the_road(*moment.before[back], agent.id)) break;
       const double fresh = 1 - (back + moment.phase) / kTrailSteps;
-      canvas_.line(route_of(moment.before[back]->agents[agent.id], scene_.roads, camera_),
-                   line_width(), colour.faded(fresh * fresh));
+      canvas_.line(route_of(moment.before[back]->agents[agent.id], scene_.roads, camera_), width,
+                   colour.faded(fresh * fresh));
     }
   }
 
@@ -124,7 +126,7 @@ class OverlayPainter {
     line.insert(line.end(), rest.begin(), rest.end());
 
     // Dots count from the far end, so that they stand still while the agent moves.
-    const double spacing = 4 * line_width();
+    const double spacing = 5 * line_width();
     double next = 0;
     for (std::size_t i = line.size() - 1; i > 0; --i) {
       const Pixel piece = line[i - 1] - line[i];

@@ -16,7 +16,7 @@ double weight_of(const Segment& segment) {
     return kByClass[static_cast<std::size_t>(segment.road_class)];
   }
   // Detectors stand on main roads.
-  if (segment.shape.size() == 1) return 1.6;
+  if (segment.shape.size() == 1) return 2;
   return std::clamp(0.7 + 0.3 * segment.lanes, 1.0, 2.0);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/quantile.hpp"
 #include "sim/io/clock.hpp"
 #include "sim/render/layer.hpp"
 
@@ -37,7 +38,8 @@ std::string Stage::clock_at(double time_s) const {
 Stage make_stage(const Setup& setup, std::size_t planned_steps) {
   const double step_s = setup.scenario.time.step_s;
   const double duration_s = step_s * static_cast<double>(planned_steps);
-  const double sd_top_kmh = top_for_most(prior_sds(*setup.prior, duration_s));
+  // Agents soon bring the least certain roads down, so a top above all of them would go unused.
+  const double sd_top_kmh = round_top(quantile(prior_sds(*setup.prior, duration_s), 0.75));
   return {.name = setup.scenario.name,
           .network = {setup.map, &setup.map->network},
           .free_flow_kmh = setup.prior->free_flow_kmh,

@@ -66,8 +66,9 @@ void draw_key(Canvas& canvas, const StripChart& chart, Pixel at, double ui) {
   const TextStyle style{12 * ui};
   for (const StripChart::Series& series : chart.series) {
     const double value = series.values[chart.marked];
-    const std::string words = fmt::format(
-        "{} {}", series.name, std::isnan(value) ? "unknown" : fmt::format("{:.1f}", value));
+    std::string words =
+        series.name + (std::isnan(value) ? " unknown" : fmt::format(" {:.1f}", value));
+    if (!series.spreads.empty()) words += fmt::format(" ± {:.1f}", series.spreads[chart.marked]);
     canvas.fill({at.x, at.y - ui, 10 * ui, 3 * ui}, series.colour, ui);
     canvas.text(at + Pixel{15 * ui, 0}, words, style);
     at.x += canvas.text_width(words, style) + 29 * ui;

@@ -35,8 +35,8 @@ void segment_facts(const Desk& desk, SegmentIndex s) {
 void segment_card(Desk& desk, SegmentIndex s) {
   segment_facts(desk, s);
   widget::heading("History (km/h)", desk.ui_scale);
-  widget::chart(desk, {{"Fleet ± sd", theme::kAccent}, {"Truth", group_colour(3)}},
-                110 * desk.ui_scale, [&](const Snapshot& snapshot, auto& series) {
+  widget::chart(desk, {{"Fleet", theme::kAccent}, {"Truth", group_colour(3)}}, 110 * desk.ui_scale,
+                [&](const Snapshot& snapshot, auto& series) {
                   series[0].values.push_back(snapshot.field.mean[s]);
                   series[0].spreads.push_back(snapshot.field.sd[s]);
                   series[1].values.push_back(snapshot.truth[s]);

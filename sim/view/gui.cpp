@@ -56,8 +56,9 @@ void set_colours(ImGuiStyle& style) {
   set(kControl, {ImGuiCol_FrameBg, ImGuiCol_Button});
   set(kHovered, {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
                  ImGuiCol_HeaderHovered});
-  set(kPressed, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_SliderGrab,
-                 ImGuiCol_SliderGrabActive});
+  set(kPressed, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive});
+  // A knob would cover the slider's text: widget::level draws under it instead.
+  set(kControl.faded(0), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
   set(theme::kAccent, {ImGuiCol_CheckMark});
 }
 

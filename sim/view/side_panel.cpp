@@ -81,13 +81,14 @@ void policy_choice(Desk& desk, const std::string& present) {
 }
 
 /// Gives the new place when the knob is let go, so that a drag is one experiment and not many.
-std::optional<int> slider(const char* id, int present, int last,
+std::optional<int> slider(const char* id, int present, int last, double ui_scale,
                           const std::function<std::string(int)>& format_at) {
   ImGuiStorage& held = *ImGui::GetStateStorage();
   const ImGuiID key = ImGui::GetID(id);
   const int dragged = held.GetInt(key, -1);
   int place = dragged >= 0 ? dragged : present;
   ImGui::SliderInt(id, &place, 0, last, format_at(place).c_str(), ImGuiSliderFlags_NoInput);
+  widget::level(1.0 * place / last, ui_scale);
   held.SetInt(key, ImGui::IsItemActive() ? place : -1);
   if (ImGui::IsItemDeactivated() && place != present) return place;
   return std::nullopt;
@@ -99,7 +100,7 @@ void radio_sliders(Desk& desk, const Conditions& present) {
   const auto place = static_cast<int>(
       std::lower_bound(kRangesM.begin(), kRangesM.end(), present.range_m) - kRangesM.begin());
   row_label("Radio range", desk.ui_scale);
-  const auto range = slider("##range", place, kRangesM.size() - 1, [&](int at) {
+  const auto range = slider("##range", place, kRangesM.size() - 1, desk.ui_scale, [&](int at) {
     const double metres = at == place ? present.range_m : kRangesM[at];
     return std::isinf(metres) ? "unlimited" : fmt::format("{:g} km", metres / 1000);
   });
@@ -108,7 +109,7 @@ void radio_sliders(Desk& desk, const Conditions& present) {
   constexpr int kLossSteps = 20;
   const auto lossy = static_cast<int>(std::lround(present.loss * kLossSteps));
   row_label("Radio loss", desk.ui_scale);
-  const auto loss = slider("##loss", lossy, kLossSteps, [&](int at) {
+  const auto loss = slider("##loss", lossy, kLossSteps, desk.ui_scale, [&](int at) {
     return fmt::format("{:g}%%", at == lossy ? 100 * present.loss : 100.0 * at / kLossSteps);
   });
   if (loss) desk.experiment({0, event::Retune{.loss = 1.0 * *loss / kLossSteps}});
@@ -154,8 +155,9 @@ void side_panel(Desk& desk, Box box) {
     layer_buttons(desk.showing.look);
     widget::heading("Show", ui);
     overlay_boxes(desk.showing.look);
-    charts(desk, std::clamp(box.height - 520 * ui, 160 * ui, 360 * ui));
-    if (desk.showing.player.live()) {
+    const bool live = desk.showing.player.live();
+    charts(desk, std::clamp(box.height - (live ? 520 : 350) * ui, 160 * ui, 360 * ui));
+    if (live) {
       widget::heading("Experiments", ui);
       experiments(desk);
     } else {

@@ -82,7 +82,9 @@ void timeline(Desk& desk, double width) {
   widget::hint(desk.showing.stage.clock_at(pointed * desk.showing.stage.step_s).c_str());
 }
 
-void speed_slider(Player& player, double width) {
+void speed_slider(Player& player, double width, double ui) {
+  constexpr float kSlowest = 0.25;
+  constexpr float kFastest = 250;
   auto speed = static_cast<float>(player.steps_per_s());
   ImGui::SetNextItemWidth(static_cast<float>(width));
   constexpr ImGuiSliderFlags kFlags =
@@ -90,9 +92,10 @@ void speed_slider(Player& player, double width) {
   const char* format = speed < 0.95  ? "%.2f steps/s"
                        : speed < 9.5 ? "%.1f steps/s"
                                      : "%.0f steps/s";
-  if (ImGui::SliderFloat("##speed", &speed, 0.25, 250, format, kFlags)) {
+  if (ImGui::SliderFloat("##speed", &speed, kSlowest, kFastest, format, kFlags)) {
     player.set_steps_per_s(speed);
   }
+  widget::level(std::log(speed / kSlowest) / std::log(kFastest / kSlowest), ui);
 }
 
 }  // namespace
@@ -114,7 +117,7 @@ void transport_bar(Desk& desk, Box box) {
     const double rest = speed + 3 * button + 4 * ImGui::GetStyle().ItemSpacing.x;
     timeline(desk, std::max(ImGui::GetContentRegionAvail().x - rest, 60 * ui));
     ImGui::SameLine();
-    speed_slider(player, speed);
+    speed_slider(player, speed, ui);
     for (const auto& [label, key] : {std::pair{"Restart", U'R'}, {"Fit", U'f'}, {"Help", U'h'}}) {
       ImGui::SameLine();
       if (ImGui::Button(label, to_gui(Pixel{button, 0}))) desk.press(key);

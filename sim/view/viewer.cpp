@@ -23,8 +23,11 @@ constexpr int kFramesToSettle = 3;
 /// A still window is drawn this often all the same, in case something covered it.
 constexpr double kRepaintS = 0.5;
 
-/// In quarters, since each new scale needs new fonts.
-double scale_for_window(Box area) { return std::max(0.75, std::floor(4 * ui_scale_for(area)) / 4); }
+/// In quarters, since each new scale needs new fonts. Only a cramped window gets small text.
+double scale_for_window(Box area) {
+  if (area.width < 900 || area.height < 540) return 0.75;
+  return std::max(1.0, std::floor(4 * ui_scale_for(area)) / 4);
+}
 
 }  // namespace
 

@@ -1,5 +1,7 @@
 #include "sim/view/widgets.hpp"
 
+#include <algorithm>
+
 namespace roadsense::widget {
 namespace {
 
@@ -54,6 +56,19 @@ void heading(const char* words, double ui_scale) {
 
 void hint(const char* words) {
   if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) ImGui::SetTooltip("%s", words);
+}
+
+void level(double share, double ui_scale) {
+  const Pixel corner = from_gui(ImGui::GetItemRectMin());
+  const Pixel size = from_gui(ImGui::GetItemRectSize());
+  const double inset = 4 * ui_scale;
+  const double height = std::round(2 * ui_scale);
+  Box track{corner.x + inset, corner.y + size.y - height, size.x - 2 * inset, height};
+  GuiCanvas canvas(*ImGui::GetWindowDrawList());
+  const double opacity = ImGui::GetStyle().Alpha;
+  canvas.fill(track, theme::kQuietText.faded(0.35 * opacity), 0);
+  track.width = std::max(track.width * std::clamp(share, 0.0, 1.0), inset);
+  canvas.fill(track, theme::kAccent.faded(opacity), 0);
 }
 
 float share_of_row(int count) {

@@ -23,6 +23,8 @@ void bold_text(const std::string& words, double ui_scale);
 void heading(const char* words, double ui_scale);
 /// Explains the last widget when the pointer rests on it.
 void hint(const char* words);
+/// Shows how far the last widget, a slider, is turned up: from 0 to 1.
+void level(double share, double ui_scale);
 /// Of each of `count` widgets that share a row.
 float share_of_row(int count);
 
