@@ -32,6 +32,8 @@ foreach(folder IN LISTS folders)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+include(sim/playback/races.cmake)
+
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
 add_dependencies(test_study own_policy)
 add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}

@@ -1,0 +1,18 @@
+find_package(TBB REQUIRED)
+target_link_libraries(test_playback PRIVATE TBB::tbb)
+
+# ThreadSanitizer does not go with another sanitizer.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
+
+# The hand-over between the simulation's thread and the window, compiled once more under
+# ThreadSanitizer. These copies take the place of the library's own.
+set(sources live_run.cpp player.cpp reel.cpp stepper.cpp)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/sim/playback/)
+add_executable(test_races ${sources} ${CMAKE_CURRENT_LIST_DIR}/hand_over_test.cpp)
+roadsense_target(test_races)
+target_compile_options(test_races PRIVATE -fsanitize=thread -g1)
+target_link_options(test_races PRIVATE -fsanitize=thread)
+target_link_libraries(test_races PRIVATE test_support TBB::tbb)
+add_test(NAME races COMMAND test_races)

@@ -1,0 +1,146 @@
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include "sim/playback/replay_file.hpp"
+#include "sim/scenario/load.hpp"
+#include "sim/world/world.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/program.hpp"
+
+using namespace roadsense;
+using doctest::Contains;
+
+namespace {
+
+struct Run {
+  Stage stage;
+  std::vector<Snapshot> steps;
+};
+
+const Run& town() {
+  static const Run run = [] {
+    const Registry registry;
+    const Scenario scenario = load_scenario(test::source_dir() / "tests/sim/playback/town.yaml",
+                                            {{"events", "[{at: 5min, close: s7}]"}}, registry);
+    const auto setup = SetupCache().prepare(scenario, [](const std::string&) {});
+    World world(setup, registry);
+    Run made{make_stage(*setup, world.planned_steps())};
+    while (!world.finished()) made.steps.push_back(world.step());
+    return made;
+  }();
+  return run;
+}
+
+std::filesystem::path write(const test::Scratch& folder, const Run& run,
+                            std::size_t budget_bytes = ReplayWriter::kDefaultBudgetBytes) {
+  ReplayWriter writer(run.stage, budget_bytes);
+  for (const Snapshot& step : run.steps) writer.add(step, &step == &run.steps.back());
+  writer.write(folder / kReplayFileName);
+  return folder / kReplayFileName;
+}
+
+double largest_gap(const std::vector<double>& a, const std::vector<double>& b) {
+  double gap = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (a[i] != b.at(i)) gap = std::abs(a[i] - b[i]) < gap ? gap : std::abs(a[i] - b[i]);
+  }
+  return gap;
+}
+
+std::string gzipped(const std::string& bytes) {
+  const test::Scratch folder;
+  return test::run_program({"gzip", "--stdout", folder.write("plain", bytes)}).out;
+}
+
+void check_refused(const test::Scratch& folder, const std::string& cause) {
+  const test::Outcome outcome =
+      test::run_roadsense({"view", folder.path(), "--screenshot", folder / "out.png"});
+  CHECK(outcome.status == 2);
+  CHECK(outcome.err.c_str() == Contains(kReplayFileName));
+  CHECK(outcome.err.c_str() == Contains(cause.c_str()));
+  CHECK_FALSE(std::filesystem::exists(folder / "out.png"));
+}
+
+}  // namespace
+
+TEST_CASE("a full reel thins out its past, and keeps the first and the latest steps") {
+  constexpr std::size_t kBudget = 1'000'000;
+  Reel reel(kBudget);
+  for (std::size_t step = 0; step < 2000; ++step) {
+    reel.add({std::make_shared<Snapshot>(Snapshot{step, 0, {std::vector<double>(1000)}})});
+    REQUIRE(reel.bytes() <= kBudget);
+  }
+  CHECK(reel.frames().size() > 100);
+  CHECK(reel.frames().size() <= kBudget / 8000);
+  CHECK(reel.frames().front().step() == 0);
+  CHECK(reel.moment_at(1999, {}).before.size() == kTrailSteps);
+  for (const std::size_t step : {500, 1000, 1500, 1900}) {
+    CHECK(step - reel.moment_at(step, {}).now->step < (2000 - step) / 8);
+  }
+}
+
+TEST_CASE("a replay holds every step to a tenth of a km/h") {
+  const test::Scratch folder;
+  const Replay replay = read_replay(write(folder, town()));
+  CHECK(replay.stage.clock_at(60) == town().stage.clock_at(60));
+  CHECK(replay.stage.support == town().stage.support);
+  CHECK(replay.stage.network->segment(7).name == town().stage.network->segment(7).name);
+  REQUIRE(replay.reel.frames().size() == 20);
+  for (const Frame& frame : replay.reel.frames()) {
+    const Snapshot& read = *frame.snapshot;
+    const Snapshot& written = town().steps[frame.step()];
+    CHECK(largest_gap(read.field.mean, written.field.mean) <= 0.0501);
+    CHECK(largest_gap(read.field.sd, written.field.sd) <= 0.0501);
+    CHECK(largest_gap(read.truth, written.truth) <= 0.0501);
+    CHECK(read.last_visit_s == written.last_visit_s);
+    CHECK(read.agents.at(2).path == written.agents[2].path);
+    CHECK(read.radio_links == written.radio_links);
+    CHECK(read.closed.size() == (frame.step() < 5 ? 0 : 1));
+    CHECK(read.scores.rmse == written.scores.rmse);
+  }
+}
+
+TEST_CASE("a replay over its budget keeps evenly spaced steps and the last") {
+  const test::Scratch folder;
+  const Replay replay = read_replay(write(folder, town(), 12'000));
+  std::vector<std::size_t> kept;
+  for (const Frame& frame : replay.reel.frames()) kept.push_back(frame.step());
+  CHECK(kept == std::vector<std::size_t>{0, 4, 8, 12, 16, 19});
+}
+
+TEST_CASE("a damaged replay is refused, with its name") {
+  const test::Scratch folder;
+  const std::string whole = test::read_file(write(folder, town()));
+  std::string flipped = whole;
+  flipped[whole.size() / 2] ^= 1;
+  for (const std::string& bytes :
+       {std::string(), whole.substr(0, whole.size() / 2), whole.substr(0, whole.size() - 1),
+        flipped, std::string("step,time\n"), gzipped("step,time\n")}) {
+    folder.write(kReplayFileName, bytes);
+    check_refused(folder, "is damaged");
+  }
+  std::filesystem::remove(folder / kReplayFileName);
+  check_refused(folder, "has no");
+}
+
+TEST_CASE("a replay whose parts do not fit together is refused") {
+  Run run = town();
+  SUBCASE("path") { run.steps[3].agents[0].path = {120}; }
+  SUBCASE("map") { run.steps[3].field.sd.pop_back(); }
+  SUBCASE("coordinator") { run.steps[3].agents[0].coordinator = 3; }
+  SUBCASE("radio") { run.steps[3].radio_links = {{0, 3}}; }
+  SUBCASE("order") { run.steps[3].step = 1; }
+  SUBCASE("scale") { run.stage.sd_top_kmh = 0; }
+  SUBCASE("share") { run.steps[3].agents[0].end_share = std::nan(""); }
+  const test::Scratch folder;
+  write(folder, run);
+  check_refused(folder, "is damaged");
+}
+
+TEST_CASE("a replay of a later format asks for a newer program") {
+  const test::Scratch folder;
+  // CBOR for {"format": "roadsense-replay", "version": 9}.
+  folder.write(kReplayFileName, gzipped("\xA2\146format\160roadsense-replay\147version\011"));
+  check_refused(folder, "newer roadsense");
+}
