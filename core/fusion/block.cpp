@@ -167,11 +167,15 @@ Matrix Block::whiten(Segments segments) const {
 }
 
 Block::Projection Block::project(Segments segments) const {
-  Matrix remainder = features_ > 0 ? features_of(*prior_, segments) : Matrix(0, segments.size());
   if (tracked_ > 0) {
-    for (Index j = 0; j < remainder.cols(); ++j) remainder.col(j) -= cross_.col(segments[j]);
+    const auto features = Matrix::Map(prior_->support.features.data(), features_, tracked_);
+    Matrix remainder(features_, segments.size());
+    for (Index j = 0; j < remainder.cols(); ++j) {
+      remainder.col(j) = features.col(segments[j]) - cross_.col(segments[j]);
+    }
     return {mean_(segments), explained_(segments), std::move(remainder)};
   }
+  Matrix remainder = features_ > 0 ? features_of(*prior_, segments) : Matrix(0, segments.size());
   const Matrix whitened = whiten(segments);
   const Vector values = rows_.col(0).head(size_);
   remainder.noalias() -= whitened_features().transpose() * whitened;

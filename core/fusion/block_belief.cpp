@@ -17,8 +17,7 @@ std::vector<Estimate> BlockBelief::estimates(Segments segments) const {
   Block::Projection own = block_.project(segments);
   if (global_) {
     own.mean.noalias() += own.remainder.transpose() * pull_;
-    own.explained +=
-        2 * lower_times(half_gain_, own.remainder).cwiseProduct(own.remainder).colwise().sum();
+    own.explained += 2 * quadratic_forms(half_gain_, own.remainder);
   }
   return to_estimates(block_.prior(), segments, own.mean, own.explained);
 }

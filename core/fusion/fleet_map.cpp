@@ -9,7 +9,7 @@ namespace roadsense {
 namespace {
 
 // Segments are asked for in panels whose features stay in the processor's cache.
-constexpr std::size_t kPanel = 256;
+constexpr std::size_t kPanel = 128;
 constexpr std::size_t kAnswers = 2;
 // A reading that is one memory old counts as this many links farther away.
 constexpr double kLinksPerMemory = 3;

@@ -1,9 +1,35 @@
 #include "core/fusion/linear.hpp"
 
 #include <Eigen/Cholesky>
+#include <array>
 #include <stdexcept>
 
 namespace roadsense::fusion {
+namespace {
+
+using FourColumns = std::array<const double*, 4>;
+
+/// What `Rows` rows from `first` on add to four quadratic forms. The products stay in registers,
+/// which beats a general triangular product on matrices of a support set's size.
+template <int Rows>
+Eigen::Vector4d forms_of_rows(const Matrix& lower, Index first, const FourColumns& x) {
+  using Strip = Eigen::Matrix<double, Rows, 1>;
+  Strip a = Strip::Zero();
+  Strip b = a;
+  Strip c = a;
+  Strip d = a;
+  for (Index k = 0; k < first + Rows; ++k) {
+    const Strip strip = lower.col(k).segment<Rows>(first);
+    a += strip * x[0][k];
+    b += strip * x[1][k];
+    c += strip * x[2][k];
+    d += strip * x[3][k];
+  }
+  return {a.dot(Strip::Map(x[0] + first)), b.dot(Strip::Map(x[1] + first)),
+          c.dot(Strip::Map(x[2] + first)), d.dot(Strip::Map(x[3] + first))};
+}
+
+}  // namespace
 
 Matrix kernel_block(const Prior& prior, Segments rows, Segments columns) {
   Matrix block(rows.size(), columns.size());
@@ -54,6 +80,20 @@ Matrix invert_lower(const Eigen::Ref<const Matrix>& lower) {
 Matrix lower_times(const Eigen::Ref<const Matrix>& lower, const Eigen::Ref<const Matrix>& right) {
   if (right.size() == 0) return right;
   return lower.triangularView<Eigen::Lower>() * right;
+}
+
+Vector quadratic_forms(const Matrix& lower, const Matrix& columns) {
+  const Index size = lower.rows();
+  const Index count = columns.cols();
+  Vector forms = Vector::Zero(count + 3);
+  for (Index j = 0; j < count && size > 0; j += 4) {
+    FourColumns x{};
+    for (Index i = 0; i < 4; ++i) x[i] = columns.col(std::min(j + i, count - 1)).data();
+    Index first = 0;
+    for (; first < size % 8; ++first) forms.segment<4>(j) += forms_of_rows<1>(lower, first, x);
+    for (; first < size; first += 8) forms.segment<4>(j) += forms_of_rows<8>(lower, first, x);
+  }
+  return forms.head(count);
 }
 
 Matrix gram(const Eigen::Ref<const Matrix>& factor) {

@@ -25,6 +25,9 @@ void solve_lower(const Eigen::Ref<const Matrix>& lower, Eigen::Ref<Matrix> right
 Matrix invert_lower(const Eigen::Ref<const Matrix>& lower);
 /// The product of a matrix's lower triangle and another matrix.
 Matrix lower_times(const Eigen::Ref<const Matrix>& lower, const Eigen::Ref<const Matrix>& right);
+/// x^T lower x for each column x. `lower` must hold zeros above its diagonal.
+Vector quadratic_forms(const Matrix& lower, const Matrix& columns);
+
 /// factor^T factor.
 Matrix gram(const Eigen::Ref<const Matrix>& factor);
 

@@ -1,8 +1,10 @@
 #include "core/fusion/message.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 namespace roadsense {
 namespace {
@@ -164,16 +166,22 @@ Codec::Codec(std::size_t segments, std::span<const SegmentIndex> support, Precis
 
 std::uint64_t Codec::checksum(std::span<const std::byte> bytes) {
   // Each round is one-to-one. A table-driven CRC would take longer than fusing the summary does.
-  std::uint64_t sum = bytes.size();
-  const auto mix = [&](std::size_t first, std::size_t count) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &bytes[first], count);
-    sum = std::rotl((sum ^ word) * 0x9E3779B97F4A7C15U, 29);
+  const auto mix = [](std::uint64_t sum, std::uint64_t word) {
+    return std::rotl((sum ^ word) * 0x9E3779B97F4A7C15U, 29);
   };
-  const std::size_t whole = bytes.size() / 8 * 8;
-  for (std::size_t first = 0; first < whole; first += 8) mix(first, 8);
-  if (whole < bytes.size()) mix(whole, bytes.size() - whole);
-  return sum;
+  // Four independent sums keep the multiplier busy.
+  using Words = std::array<std::uint64_t, 4>;
+  Words sums{};
+  const auto take = [&](std::size_t first, std::size_t count) {
+    Words words{};
+    std::memcpy(words.data(), &bytes[first], count);
+    sums = {mix(sums[0], words[0]), mix(sums[1], words[1]), mix(sums[2], words[2]),
+            mix(sums[3], words[3])};
+  };
+  const std::size_t whole = bytes.size() / sizeof(Words) * sizeof(Words);
+  for (std::size_t first = 0; first < whole; first += sizeof(Words)) take(first, sizeof(Words));
+  if (whole < bytes.size()) take(whole, bytes.size() - whole);
+  return std::accumulate(sums.begin(), sums.end(), std::uint64_t{bytes.size()}, mix);
 }
 
 std::vector<std::byte> Codec::encode(const Message& message) const {
