@@ -114,7 +114,7 @@ class HistoryProfile final : public Profile {
 
 double unrest(const Usual& usual, double speed_kmh) {
   if (usual.clear_kmh == 0) return 1;
-  return std::pow(swing(speed_kmh / usual.clear_kmh) / swing(usual.mean_kmh / usual.clear_kmh), TUNE("UP", 2));
+  return std::pow(swing(speed_kmh / usual.clear_kmh) / swing(usual.mean_kmh / usual.clear_kmh), TUNE("UP", 1));
 }
 
 std::optional<std::vector<double>> known_free_flow_kmh(const Network& network,

@@ -38,7 +38,7 @@ double Prospects::rough_variance(SegmentIndex s) const {
 }
 
 double Prospects::variance(SegmentIndex s) const {
-  return std::pow(agent_.unrest(s), TUNE("PP", 1)) * std::min(agent_.variance(s), rough_variance(s));
+  return std::pow(agent_.unrest(s), TUNE("PP", 0.5)) * std::min(agent_.variance(s), rough_variance(s));
 }
 
 }  // namespace roadsense::sensing
