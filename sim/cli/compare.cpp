@@ -102,13 +102,25 @@ class Comparison {
     return runs;
   }
 
+  /// Here the shared set-up has every thread, where inside a run the others would wait for it. A
+  /// fault that strikes every combination, such as a day with no data, stops the study at once.
+  void prepare(std::size_t day) {
+    const Plan& plan = study_.plan;
+    for (std::size_t combination = 0;; ++combination) {
+      try {
+        setups_.prepare(plan.scenario(plan.run({combination, day})), warn_);
+        return;
+      } catch (const InputError&) {
+        if (combination + 1 == plan.combinations.size()) throw;
+      }
+    }
+  }
+
   void make(const std::vector<std::size_t>& runs) {
     if (runs.empty()) return;
-    try {
-      // Here the shared set-up has every thread, where inside a run the others would wait for it.
-      setups_.prepare(study_.plan.scenario(runs.front()), warn_);
-    } catch (const InputError&) {  // The runs that it strikes report it.
-    }
+    std::set<std::size_t> days;
+    for (const std::size_t run : runs) days.insert(study_.plan.place(run).day);
+    for (const std::size_t day : days) prepare(day);
     std::optional<Progress> progress;
     if (cluster_.leads()) progress.emplace(fmt::format("{} runs", runs.size()), runs.size());
     const auto work = [&](std::size_t job) {

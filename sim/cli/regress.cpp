@@ -101,8 +101,7 @@ TextTable results_table(const std::vector<Answer>& answers, const std::vector<do
   if (!truth.empty()) table.rows.front().insert(table.rows.front().end(), {"error", "rmse"});
   for (const Answer& answer : answers) {
     std::vector<std::string> row{answer.method, rounded(1000 * answer.seconds)};
-    if (answers.size() > 1)
-      row.push_back(fmt::format("{:.1f}", answers[0].seconds / answer.seconds));
+    if (answers.size() > 1) row.push_back(rounded(answers[0].seconds / answer.seconds));
     if (!truth.empty()) {
       double squares = 0;
       for (std::size_t i = 0; i < truth.size(); ++i) {

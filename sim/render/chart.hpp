@@ -18,6 +18,8 @@ struct Series {
   enum class Look {
     /// A line, with its intervals as a band.
     curve,
+    /// A curve with no rivals, and so with no markers to tell it by.
+    lone_curve,
     /// A marker at each point, with its interval as a bar, and a line through them.
     markers,
     /// Small grey dots, for raw data.

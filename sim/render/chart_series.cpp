@@ -87,6 +87,7 @@ void draw_stretch(Canvas& canvas, const std::vector<ChartPoint>& points, const S
     return;
   }
   if (line.size() > 1) canvas.line(line, kLineWidth, colour_of(series));
+  if (series.look == Look::lone_curve && line.size() > 1) return;
   if (series.look == Look::curve) return draw_sparse_markers(canvas, line, series);
   for (const ChartPoint& point : points) {
     if (std::isfinite(point.low)) {
@@ -104,7 +105,7 @@ void draw_place(Canvas& canvas, double x, double bottom) {
 }  // namespace
 
 void draw_band(Canvas& canvas, const Series& series, const Placement& place) {
-  if (series.look != Look::curve) return;
+  if (series.look != Look::curve && series.look != Look::lone_curve) return;
   for (const auto& points : stretches(series, &ChartPoint::low)) {
     Polyline outline;
     for (const ChartPoint& point : points) outline.push_back(place(point.x, point.high));
@@ -131,7 +132,7 @@ void draw_swatch(Canvas& canvas, const Series& series, Box box) {
   if (series.look == Look::dots) return canvas.disc(middle, 3, kDataGrey);
   if (series.look == Look::places) return draw_place(canvas, middle.x, middle.y + 5);
   canvas.line(line, kLineWidth, colour_of(series));
-  draw_marker(canvas, middle, series);
+  if (series.look != Look::lone_curve) draw_marker(canvas, middle, series);
 }
 
 }  // namespace roadsense

@@ -36,8 +36,9 @@ Chart regression_chart(const TrainingData& data, const Points& grid,
                        const std::vector<RegressionCurve>& curves) {
   std::vector<Series> series{dots_of(data)};
   Series support{"support points", Series::Look::places};
+  const auto look = curves.size() == 1 ? Series::Look::lone_curve : Series::Look::curve;
   for (const auto& [method, prediction] : curves) {
-    Series curve{method, Series::Look::curve, series.size() - 1};
+    Series curve{method, look, series.size() - 1};
     for (std::size_t i = 0; i < grid.size(); ++i) {
       const double mean = prediction.mean[i];
       const double reach = kSdsIn95 * prediction.sd[i];

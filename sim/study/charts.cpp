@@ -37,8 +37,10 @@ std::vector<ChartPoint> over_time(const Study& study, std::size_t combination,
       const auto& values = record.timeline.*figure;
       return step < values.size() ? values[step] : kUnmeasured;
     };
-    points.push_back(
-        point_at(longest.time_s[step] / kMinuteS, study.samples(combination, at_step)));
+    ChartPoint point =
+        point_at(longest.time_s[step] / kMinuteS, study.samples(combination, at_step));
+    point.low = std::max(point.low, 0.0);
+    points.push_back(point);
   }
   return points;
 }

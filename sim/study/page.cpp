@@ -90,7 +90,7 @@ void Page::maps(const Network& network, const RunMaps& maps, const MapScales& sc
   std::vector<std::string> images(layers.size());
   parallel_for(layers.size(), [&](std::size_t i) {
     images[i] = fmt::format("<img alt=\"{}\" src=\"data:image/png;base64,{}\">\n", layers[i].title,
-                            base64(map_picture(network, layers[i], {.width = 640, .height = 520})));
+                            base64(map_picture(network, layers[i], {.width = 496, .height = 420})));
   });
   html_ += fmt::format("<div class=\"maps\">\n{}</div>\n", fmt::join(images, ""));
 }

@@ -21,7 +21,7 @@ TextTable figures_table(const RunRecord& record, std::initializer_list<std::stri
 }
 
 Chart error_over_time(const Timeline& timeline) {
-  Series fleet{"the fleet's map"};
+  Series fleet{"the fleet's map", Series::Look::lone_curve};
   Series prior{"the prior alone", Series::Look::guide};
   for (const std::size_t step : steps_to_draw(timeline)) {
     fleet.points.push_back({timeline.time_s[step] / 60, timeline.rmse[step]});
@@ -53,10 +53,12 @@ TextTable worst_segments(const Network& network, const RunMaps& maps) {
   std::stable_sort(scored.begin(), scored.end(),
                    [&](auto a, auto b) { return maps.rmse_kmh[a] > maps.rmse_kmh[b]; });
   scored.resize(std::min(scored.size(), kShown));
-  TextTable table{"Where the error is largest", {{"segment", "name", "rmse (km/h)", "visits"}}};
+  TextTable table{"Where the error is largest", {{"segment", "rmse (km/h)", "visits"}}};
   for (const SegmentIndex s : scored) {
-    table.rows.push_back({network.segment(s).id, network.segment(s).name, rounded(maps.rmse_kmh[s]),
-                          rounded(maps.visits[s])});
+    const Segment& segment = network.segment(s);
+    table.rows.push_back(
+        {segment.name.empty() ? segment.id : fmt::format("{} ({})", segment.id, segment.name),
+         rounded(maps.rmse_kmh[s]), rounded(maps.visits[s])});
   }
   return table;
 }

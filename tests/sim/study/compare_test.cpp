@@ -177,6 +177,31 @@ TEST_CASE("days repeat a study, and its intervals span them") {
   CHECK(std::stod(ranked.at("high")) == doctest::Approx(20 + 43.0265273));
 }
 
+TEST_CASE("a day with no data is refused before any run") {
+  Bench bench;
+  bench.use_recorded_traffic();
+  const Outcome outcome =
+      bench.compare("study", {"--set", "compare.days=[2024-03-05, 2024-04-05]"});
+  CHECK(outcome.status == 2);
+  CHECK_MESSAGE(outcome.err.find("2024-04-05") != std::string::npos, outcome.err);
+  CHECK_FALSE(fs::exists(bench.scratch / "study"));
+}
+
+TEST_CASE("the paper's study gathers 960 observations with each method and fleet") {
+  const Scratch scratch;
+  // Joint searches of 6 and 8 agents would take most of the time.
+  const Outcome outcome = run_roadsense({"compare", "paper", "--seeds", "1", "--baseline", "full",
+                                         "--set", "policy.cap=100", "--out", scratch / "paper"});
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  const auto rows = read_csv(scratch / "paper/runs.csv");
+  CHECK(rows.size() == 12);
+  for (const CsvRow& row : rows) {
+    CHECK(row.at("segments") == "775");
+    CHECK(row.at("observations") == "960");
+    CHECK(std::stod(row.at("rmse")) < std::stod(row.at("prior_rmse")));
+  }
+}
+
 TEST_CASE("the example's own policy is compared, and run again once its program changes") {
   const Bench bench;
   const fs::path program = bench.scratch / "own_policy";
