@@ -63,7 +63,7 @@ double step_for(double crossing_s) {
 struct Start {
   RoadMap map;
   /// The lines of the `network` block.
-  std::string yaml;
+  std::string yaml = "  # A path may also be relative to this file.\n";
 };
 
 Start generated_start() {
@@ -75,7 +75,7 @@ Start generated_start() {
 
 Start start_from(const NetworkArgument& network, const Registry& registry) {
   NetworkOptions options = network.scenario({}, registry).network;
-  std::string yaml;
+  std::string yaml = "  # A path may also be relative to this file.\n";
   for (const auto& [key, value] : network.keys()) yaml += fmt::format("  {}: {}\n", key, value);
   if (!options.links.empty()) {
     const RoadMap listed = read_network(options, [](const std::string&) {});

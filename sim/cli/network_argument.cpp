@@ -12,6 +12,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string yaml_path(const fs::path& path) {
+  std::error_code unreachable;
+  if (!fs::exists(path, unreachable)) throw InputError(path, 0, "no such file or folder");
   // fmt's escapes for a quoted string are all YAML's too.
   return fmt::format("{:?}", fs::absolute(path).lexically_normal().string());
 }

@@ -8,6 +8,8 @@
 #include "sim/cli/progress.hpp"
 #include "sim/cli/result_files.hpp"
 #include "sim/io/csv_writer.hpp"
+#include "sim/io/text.hpp"
+#include "sim/playback/replay_file.hpp"
 #include "sim/scenario/entry.hpp"
 #include "sim/scenario/moment.hpp"
 #include "sim/study/cluster.hpp"
@@ -95,7 +97,11 @@ std::vector<FieldTime> chosen_moments(const PredictArguments& arguments, double 
 class PredictionFiles {
  public:
   explicit PredictionFiles(const std::string& out)
-      : folder_(out, {"summary.json", "field.csv", "fields.csv", "field.geojson", "map.png"}) {}
+      : folder_(out, {"summary.json", "field.csv", "fields.csv", "field.geojson", "map.png"}) {
+    if (!exists(std::filesystem::path(out) / kReplayFileName)) return;
+    throw InputError(
+        out, 0, "holds a run, whose field would be overwritten; choose another folder for --out");
+  }
 
   void add_to_series(const Prediction& prediction, double time_s, const Field& field) {
     const bool first = !series_;
@@ -139,8 +145,8 @@ std::vector<Figure> counts(const Prediction& prediction, const std::vector<Field
 
 void print_result(const RunSummary& summary, const PredictArguments& arguments) {
   const auto value = [&](const char* name) { return figure(summary.figures, name); };
-  fmt::print("{:.0f} segments predicted from {:.0f} records of {:.0f} vehicles\n",
-             value("segments"), value("observations"), value("agents"));
+  fmt::print("{} predicted from {} of {}\n", counted(value("segments"), "segment"),
+             counted(value("observations"), "record"), counted(value("agents"), "vehicle"));
   if (arguments.holdout) {
     fmt::print(
         "holdout of {:.0f} records: rmse {:.2f} km/h (prior {:.2f}), {:.1f}% inside the 95% band\n",
@@ -184,7 +190,8 @@ int predict(const PredictArguments& arguments, const Registry& registry) {
     progress->advance();
   };
   predict_offline(setup.map->network, *setup.prior, scenario.fusion,
-                  prediction.records.observations, moments, take, cluster.ranks());
+                  still_telling(prediction, moments.front().known_until_s), moments, take,
+                  cluster.ranks());
   if (!files) return 0;
 
   const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began;

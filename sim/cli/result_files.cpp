@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/io/field_files.hpp"
+#include "sim/io/text.hpp"
 #include "sim/render/map_picture.hpp"
 #include "sim/scenario/moment.hpp"
 
@@ -58,9 +59,9 @@ void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& s
 
 void print_result(const std::string& name, const RunSummary& summary) {
   const auto value = [&](const char* key) { return figure(summary.figures, key); };
-  fmt::print("{}: {:.0f} agents on {:.0f} segments, {:.0f} steps, {:.0f} observations, {:.1f} s\n",
-             name, value("agents"), value("segments"), value("steps"), value("observations"),
-             figure(summary.seconds, "total"));
+  fmt::print("{}: {} on {}, {}, {}, {:.1f} s\n", name, counted(value("agents"), "agent"),
+             counted(value("segments"), "segment"), counted(value("steps"), "step"),
+             counted(value("observations"), "observation"), figure(summary.seconds, "total"));
   if (!std::isnan(value("rmse"))) {
     fmt::print("rmse {:.2f} km/h (prior {:.2f}, one agent {:.2f}), {:.1f}% inside the 95% band\n",
                value("rmse"), value("prior_rmse"), value("agent_rmse"), 100 * value("coverage95"));

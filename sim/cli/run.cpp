@@ -53,9 +53,10 @@ class StepFiles {
 };
 
 std::vector<std::string> result_names() {
-  std::vector<std::string> names{"summary.json",  "metrics.csv",   "observations.csv",
-                                 "field.csv",     "field.geojson", "map.png",
-                                 "scenario.yaml", kReplayFileName};
+  // The replay marks a run. A summary could be that of `predict`, beside the user's scenario.yaml.
+  std::vector<std::string> names{kReplayFileName,    "summary.json", "metrics.csv",
+                                 "observations.csv", "field.csv",    "field.geojson",
+                                 "map.png",          "scenario.yaml"};
   names.insert(names.end(), kRunReportFiles.begin(), kRunReportFiles.end());
   return names;
 }

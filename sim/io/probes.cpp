@@ -146,7 +146,8 @@ class ProbeReader {
     if (!locate(record)) return;
     without_speed_ += std::isnan(record.seen.speed_kmh) ? 1 : 0;
     // A pasted name may have a no-break space where the typed one has a space.
-    const std::string name = agent_ ? boost::replace_all_copy(table_.id(*agent_), "\xC2\xA0", " ") : "0";
+    const std::string name =
+        agent_ ? boost::replace_all_copy(table_.id(*agent_), "\xC2\xA0", " ") : "0";
     const auto [entry, is_new] = agent_of_.try_emplace(name, names_.size());
     if (is_new) names_.push_back(name);
     record.seen.agent = entry->second;
@@ -162,7 +163,8 @@ class ProbeReader {
     if (id.empty()) {
       ++without_place_;
     } else if (unknown_segments_++ == 0) {
-      first_unknown_ = fmt::format("{} on line {}", describe_unknown_id(id, map_.network), table_.row().line);
+      first_unknown_ =
+          fmt::format("{} on line {}", describe_unknown_id(id, map_.network), table_.row().line);
     }
     return false;
   }

@@ -30,7 +30,8 @@ std::string describe_unknown_id(const std::string& id, const Network& network) {
   const std::string lower = lower_case(id);
   for (const Segment& segment : network.segments()) {
     if (segment.id == id || lower_case(segment.id) != lower) continue;
-    return fmt::format("{} (not {}, since letter case counts)", in_quotes(id), in_quotes(segment.id));
+    return fmt::format("{} (not {}, since letter case counts)", in_quotes(id),
+                       in_quotes(segment.id));
   }
   return in_quotes(id);
 }

@@ -90,8 +90,8 @@ void SpeedCollector::report_unknown_ids() const {
   if (column_segments_.empty()) {
     throw InputError(
         source_.file, 0,
-        fmt::format("none of its ids, such as {}, names a {}{}", describe_unknown_id(unknown_ids_.front(), map_.network),
-                    target,
+        fmt::format("none of its ids, such as {}, names a {}{}",
+                    describe_unknown_id(unknown_ids_.front(), map_.network), target,
                     by_detector ? ""
                                 : ", such as " + in_quotes(map_.network.segment(0).id) +
                                       "; place detectors with locations, or name a long table's "

@@ -97,8 +97,8 @@ StagedFolder::StagedFolder(fs::path destination, std::vector<std::string> names)
     const fs::path file = destination_ / name;
     if (fs::is_directory(file) || (!earlier_result && fs::exists(file))) {
       throw InputError(file, 0,
-                       "is no part of an earlier result, and would be overwritten; choose another "
-                       "folder for --out");
+                       "is no earlier result of this command, and would be overwritten; choose "
+                       "another folder for --out");
     }
   }
 }

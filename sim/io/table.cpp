@@ -136,8 +136,10 @@ double Table::number(std::size_t column) const {
   if (const std::optional<double> value = try_number(column)) return *value;
   const std::string_view text = cell(column);
   if (text.empty()) throw error(column, "is empty");
-  const bool is_grouped = text.find_first_not_of("0123456789.,' \xC2\xA0", text.starts_with('-') ? 1 : 0) == std::string::npos &&
-                          text.find_first_of(".,") != std::string::npos;
+  const bool is_grouped =
+      text.find_first_not_of("0123456789.,' \xC2\xA0", text.starts_with('-') ? 1 : 0) ==
+          std::string::npos &&
+      text.find_first_of(".,") != std::string::npos;
   throw error(column, is_grouped ? "may hold a thousands separator; save the numbers without one"
                                  : "is not a number");
 }

@@ -62,7 +62,7 @@ TableOptions table_keys(Block& keys) {
   if (const auto e = keys["date_order"]) {
     table.date_order = static_cast<DateOrder>(e->choice(spelling::kDateOrders));
   }
-  if (const auto e = keys["timezone"]) table.timezone = e->text();
+  if (const auto e = keys["timezone"]) table.timezone = e->zone();
   if (const auto e = keys["snap"]) table.snap_m = e->quantity(kLength);
   return table;
 }

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <numeric>
 
+#include "sim/io/clock.hpp"
 #include "sim/scenario/moment.hpp"
 
 namespace roadsense {
@@ -100,6 +101,11 @@ double Entry::unit(Dimension dimension) const {
 
 Instant Entry::instant() const { return parsed(*this, parse_moment); }
 
+std::string Entry::zone() const {
+  parsed(*this, [](const std::string& name) { return clock_in_zone(0, name); });
+  return text();
+}
+
 std::filesystem::path Entry::path() const {
   namespace fs = std::filesystem;
   if (text().empty()) throw error("the path is empty");
@@ -110,6 +116,8 @@ std::filesystem::path Entry::path() const {
     file = fs::absolute(text());
   }
   if (!fs::exists(file, unreachable)) throw error("no such file: " + file.string());
+  // Readers open a file twice: first to tell its format.
+  if (fs::is_other(file)) throw error(text() + " is a pipe or a device; give a file");
   // The name itself is kept, since it tells the format even where it is a link.
   if (fs::is_directory(file)) return fs::canonical(file);
   return fs::canonical(file.parent_path()) / file.filename();

@@ -46,6 +46,8 @@ class Entry {
   double unit(Dimension dimension) const;
   /// A date, a time of day, or an offset.
   Instant instant() const;
+  /// The name of a time zone.
+  std::string zone() const;
   /// Absolute. It must exist.
   std::filesystem::path path() const;
   SegmentName segment() const { return {text(), value_.origin}; }

@@ -97,6 +97,10 @@ std::string built_in_yaml(const std::string& name) {
     if (stem == name) return std::string(file.bytes);
     names.push_back(stem);
   }
+  std::error_code unreachable;
+  if (fs::is_directory(name, unreachable)) {
+    throw InputError(name, 0, "is a folder; give a scenario's file, such as a run's scenario.yaml");
+  }
   throw InputError(name, 0, "no such file or built-in scenario " + suggestion(name, names));
 }
 

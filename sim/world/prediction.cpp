@@ -114,6 +114,16 @@ Prediction prepare_prediction(const Scenario& scenario, const std::filesystem::p
   return prediction;
 }
 
+std::span<const Observation> still_telling(const Prediction& prediction, double time_s) {
+  // After this many memories, a record's weight has fallen to 1e-13.
+  constexpr double kMemories = 30;
+  const double oldest_s = time_s - kMemories * prediction.setup.prior->memory_s;
+  const std::vector<Observation>& all = prediction.records.observations;
+  return {std::partition_point(all.begin(), all.end(),
+                               [&](const Observation& record) { return record.time_s < oldest_s; }),
+          all.end()};
+}
+
 std::vector<Figure> score_holdout(const Prediction& prediction, const HoldoutOptions& options,
                                   const Ranks& ranks) {
   const Setup& setup = prediction.setup;

@@ -17,6 +17,9 @@ struct Prediction {
 Prediction prepare_prediction(const Scenario& scenario, const std::filesystem::path& observations,
                               const Warn& warn);
 
+/// The records less those too old to show in a field from `time_s` on.
+std::span<const Observation> still_telling(const Prediction& prediction, double time_s);
+
 struct HoldoutOptions {
   /// Of the vehicles.
   double share = 0.2;

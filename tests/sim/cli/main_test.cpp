@@ -19,6 +19,8 @@ TEST_CASE("every command has help with an example") {
 TEST_CASE("a bad call gets status 2 and its cause") {
   CHECK(refusal({}).c_str() == Contains("Usage"));
   CHECK(refusal({"predcit"}).c_str() == Contains("did you mean 'predict'?"));
+  CHECK(refusal({"init", "nowhere.osm"}) == "nowhere.osm: no such file or folder\n");
+  CHECK(refusal({"run", ".", "--out", "x"}).c_str() == Contains("is a folder"));
   CHECK(refusal({"run", "city"}).c_str() == Contains("--out"));
   CHECK(refusal({"run", "city", "--out", "x", "--seed", "-1"}).c_str() == Contains("--seed"));
   CHECK(refusal({"run", "city", "--out", "x", "--threads", "0"}).c_str() == Contains("--threads"));

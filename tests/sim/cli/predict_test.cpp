@@ -88,6 +88,16 @@ TEST_CASE("--at uses no later record, however the time is written") {
             .starts_with("--at"));
 }
 
+TEST_CASE("weeks of earlier records neither change the field nor make it too large to solve") {
+  std::string records = records_until(1e9, [](double s) { return std::to_string(3e6 + s); });
+  for (int i = 0; i < 20'000; ++i) records += std::to_string(100 * i) + ",0,s1,20\n";
+  const Scratch scratch;
+  succeed(predict("changing", scratch / "out", {"--set", "fusion=d2fas-plus"},
+                  scratch.write("long.csv", records)));
+  CHECK(largest_difference(scratch / "out/field.csv",
+                           golden("changing") / "expected-d2fas-plus.csv") < 1e-6);
+}
+
 TEST_CASE("a forecast fades towards the prior at the model's rate") {
   const Scratch scratch;
   succeed(predict("changing", scratch.path(), {"--set", "fusion=full", "--ahead", "15min"}));

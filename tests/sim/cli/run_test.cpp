@@ -96,6 +96,19 @@ TEST_CASE("a run does not overwrite the user's own scenario") {
   CHECK(read_file(scenario) == kSmall);
 }
 
+TEST_CASE("run and predict do not take each other's results for their own") {
+  const Scratch scratch;
+  const std::string scenario = scratch.write("scenario.yaml", kSmall);
+  const std::string records = scratch / "run/observations.csv";
+  succeed({"run", scenario, "--out", scratch / "run"});
+  CHECK(
+      refusal({"predict", scenario, "--observations", records, "--out", scratch / "run"}).c_str() ==
+      Contains("holds a run"));
+  succeed({"predict", scenario, "--observations", records, "--out", scratch.path()});
+  CHECK(refusal({"run", scenario, "--out", scratch.path()}).c_str() == Contains("overwritten"));
+  CHECK(read_file(scenario) == kSmall);
+}
+
 TEST_CASE("a run keeps within its recording") {
   const Scratch scratch;
   const std::string scenario = recorded_scenario(scratch);

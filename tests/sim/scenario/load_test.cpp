@@ -105,6 +105,8 @@ TEST_CASE("a fault names its file, line and cause") {
       {"time: {start: 2012-02-30 06:00}", "time.start: cannot read"},
       {"version: 2\nnovelty: 1", "reads scenarios of version 1, not 2"},
       {"traffic: nowhere.csv", "rush.yaml:2:1: traffic.file: no such file"},
+      {"traffic: /dev/null", "is a pipe or a device"},
+      {"probes: {timezone: Rome}", "rush.yaml:2:10: probes.timezone: 'Rome' is not a time zone"},
       {"traffic: {unit: mph}", "has no 'file'"},
       {"model: {history: true}", "needs a traffic.file"},
       {"fleet: {agents: 1, start: [a, b]}", "lists 2 start segments for 1 agents"},
@@ -142,7 +144,8 @@ TEST_CASE("YAML is read as users mean it") {
   CHECK(parse(kCity + "seed: 010").seed == 10);
   CHECK(parse("\xEF\xBB\xBFnetwork:\r\n  generate: city\r\nseed: 4\r\nradio:\r\n").seed == 4);
   const test::Scratch scratch;
-  CHECK(load_scenario(scratch.write("cr.yaml", "seed: 4\rnetwork: {generate: city}\r"), {}, {}).seed == 4);
+  CHECK(load_scenario(scratch.write("cr.yaml", "seed: 4\rnetwork: {generate: city}\r"), {}, {})
+            .seed == 4);
   const auto fleet = parse(kCity + "fleet: [&a {agents: 2, noise: 5}, {agents: 3, <<: *a}]").fleet;
   CHECK(fleet[1].agents == 3);
   CHECK(fleet[1].noise_kmh == 5);
