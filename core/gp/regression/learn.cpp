@@ -87,7 +87,9 @@ Hyperparameters learn_hyperparameters(const TrainingData& data, const Regression
                 options);
   const std::vector<RowRun> blocks = split_rows(data.inputs.size(), options);
   const auto evidence_at = [&](const Logs& logs) {
-    return Evidence(data, support_for(data, from_logs(logs).length_scales, options), blocks);
+    const std::vector<double> lengths = from_logs(logs).length_scales;
+    return Evidence(in_block_order(data, lengths, options), support_for(data, lengths, options),
+                    blocks);
   };
   const Logs natural = natural_scales(data);
   const std::vector<Logs> guesses = first_guesses(natural, known);

@@ -14,8 +14,8 @@ namespace {
 using enum RegressionMethod;
 
 /// In the order of RegressionMethod.
-constexpr std::array<std::string_view, 7> kMethodNames{"full",  "sod",        "pitc", "pic",
-                                                       "d2fas", "d2fas-plus", "local"};
+constexpr std::array<std::string_view, 8> kMethodNames{"full",  "sod",        "pitc",  "pic",
+                                                       "d2fas", "d2fas-plus", "local", "regional"};
 constexpr std::size_t kUsualBlockRows = 400;
 /// Beyond these, squares and their sums would leave the range of a double.
 constexpr double kLargest = 1e50;
@@ -34,6 +34,21 @@ void check_numbers(const std::vector<double>& values, const std::string& name) {
 void check_scale(double value, const std::string& name) {
   require(value > 0, name + " must be above 0");
   require(value > kSmallest && value < kLargest, name + " must lie between 1e-50 and 1e50");
+}
+
+/// Halves the blocks along the dimension in which their points spread most, again and again.
+void sort_into(std::span<const RowRun> blocks, const Eigen::MatrixXd& points,
+               std::vector<Eigen::Index>& order) {
+  if (blocks.size() == 1) return;
+  const std::span rows(order.begin() + blocks.front().first,
+                       order.begin() + blocks.back().first + blocks.back().count);
+  const Eigen::MatrixXd own = points(rows, Eigen::all);
+  Eigen::Index widest = 0;
+  (own.colwise().maxCoeff() - own.colwise().minCoeff()).maxCoeff(&widest);
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](auto a, auto b) { return points(a, widest) < points(b, widest); });
+  sort_into(blocks.first(blocks.size() / 2), points, order);
+  sort_into(blocks.subspan(blocks.size() / 2), points, order);
 }
 
 }  // namespace
@@ -91,6 +106,17 @@ std::vector<RowRun> split_rows(std::size_t rows, const RegressionOptions& option
     first += runs.back().count;
   }
   return runs;
+}
+
+TrainingData in_block_order(const TrainingData& data, const std::vector<double>& length_scales,
+                            const RegressionOptions& options) {
+  if (options.method != regional) return data;
+  std::vector<Eigen::Index> order(data.targets.size());
+  std::iota(order.begin(), order.end(), 0);
+  sort_into(split_rows(order.size(), options), scaled(data.inputs, length_scales), order);
+  TrainingData sorted{subset(data.inputs, order), {}};
+  for (const Eigen::Index row : order) sorted.targets.push_back(data.targets[row]);
+  return sorted;
 }
 
 Points support_for(const TrainingData& data, const std::vector<double>& length_scales,

@@ -210,8 +210,9 @@ RegressionResult regress(const TrainingData& data, const Points& queries,
   check_points(queries, data.inputs.dimensions, "queries");
   const double noise_variance =
       std::pow(std::max(kernel.noise_sd / kernel.signal_sd, Hyperparameters::kLeastNoiseShare), 2);
-  MatrixXd inputs = scaled(data.inputs, kernel.length_scales);
-  VectorXd targets = residuals(data) / kernel.signal_sd;
+  const TrainingData ordered = in_block_order(data, kernel.length_scales, options);
+  MatrixXd inputs = scaled(ordered.inputs, kernel.length_scales);
+  VectorXd targets = residuals(ordered) / kernel.signal_sd;
   const std::size_t support_count = options.support.size() > 0
                                         ? options.support.size()
                                         : std::min(options.support_count, data.inputs.size());

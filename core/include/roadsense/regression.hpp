@@ -47,7 +47,9 @@ enum class RegressionMethod {
   d2fas,
   d2fas_plus,
   /// The block that is surest of a query answers alone.
-  local
+  local,
+  /// As pic, with blocks of rows that lie close together, whatever their order.
+  regional
 };
 
 /// From a name such as `d2fas-plus`.
@@ -55,7 +57,7 @@ RegressionMethod regression_method(std::string_view name);
 
 struct RegressionOptions {
   RegressionMethod method = RegressionMethod::full;
-  /// The rows are split into this many consecutive runs. Left out, each has about 400.
+  /// The rows are split into this many consecutive runs, or regions. Left out, each has about 400.
   std::optional<std::size_t> blocks;
   /// Left empty, `support_count` inputs are picked, by greedy largest remaining variance.
   Points support;

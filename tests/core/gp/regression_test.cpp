@@ -18,7 +18,7 @@ using enum RegressionMethod;
 
 namespace {
 
-constexpr std::array kMethods{full, sod, pitc, pic, d2fas, d2fas_plus, local};
+constexpr std::array kMethods{full, sod, pitc, pic, d2fas, d2fas_plus, local, regional};
 
 Points evenly(std::size_t count) {
   Points points;
@@ -193,6 +193,28 @@ TEST_CASE("sod is the exact GP on rows that spread over the inputs") {
     CHECK(some.sd[i] == doctest::Approx(exact.sd[i]).epsilon(1e-9));
     CHECK(std::abs(some.mean[i] - cosine(queries.values[i])) < 0.05);
   }
+}
+
+TEST_CASE("regional on shuffled rows is pic on rows that are sorted by place") {
+  // In its length scale, the second input is the wider by far.
+  const Hyperparameters kernel{1, {1000, 0.5}, 0.1};
+  const TrainingData line = cosine_data(101);
+  const auto taken_every = [&](std::size_t stride) {
+    TrainingData data{{2, {}}, {}};
+    for (std::size_t i = 0; i < 101; ++i) {
+      const std::size_t row = i * stride % 101;
+      data.inputs.values.insert(data.inputs.values.end(),
+                                {row % 3 * 10.0, line.inputs.values[row]});
+      data.targets.push_back(line.targets[row]);
+    }
+    return data;
+  };
+  const Points queries = taken_every(1).inputs;
+  const auto answer = [&](RegressionMethod method, std::size_t stride) {
+    return regress(taken_every(stride), queries, kernel, {method, 7, {2, {0, 2, 0, 4, 0, 6}}});
+  };
+  CHECK(gap(answer(regional, 37), answer(pic, 1)) < 1e-8);
+  CHECK(gap(answer(pic, 37), answer(pic, 1)) > 1);
 }
 
 TEST_CASE("the split over ranks changes no bit of a regression") {
