@@ -152,25 +152,33 @@ class Mapper {
     }
   }
 
-  Map map_at(double time_s) {
+  Map map_at(const FieldTime& moment) {
+    const double time_s = moment.known_until_s;
     const auto fresh = records_.reveal(time_s);
     if (split_) {
       const auto global = split_->update(fresh, time_s);
-      if (method_ == FusionMethod::d2fas) return whole_map(*global, network_.size());
-      return split_->answer(global, shares(time_s));
+      if (method_ == FusionMethod::d2fas) return map_of(*global, moment);
+      return split_->answer(global, shares(moment));
     }
     whole_->observe_until(fresh, time_s);
     std::vector<AgentId> agents(records_.blocks());
     std::iota(agents.begin(), agents.end(), 0);
     const auto beliefs = whole_->fuse(agents);
-    if (beliefs.front() == beliefs.back()) return whole_map(*beliefs.front(), network_.size());
-    return map_from_shares(beliefs, shares(time_s), network_.size());
+    if (beliefs.front() == beliefs.back()) return map_of(*beliefs.front(), moment);
+    return map_from_shares(beliefs, shares(moment), network_.size());
   }
 
  private:
-  std::vector<std::vector<SegmentIndex>> shares(double time_s) const {
+  Map map_of(const Belief& belief, const FieldTime& moment) const {
+    if (moment.only.empty()) return whole_map(belief, network_.size());
+    const Belief* const sole = &belief;
+    return map_from_shares({&sole, 1}, {&moment.only, 1}, network_.size());
+  }
+
+  std::vector<std::vector<SegmentIndex>> shares(const FieldTime& moment) const {
+    if (!moment.only.empty()) return {records_.blocks(), moment.only};
     if (records_.blocks() * network_.size() > kMostAnswers) {
-      return share_out(network_, prior_, records_.known(), time_s);
+      return share_out(network_, prior_, records_.known(), moment.known_until_s);
     }
     return {records_.blocks(), all_segments(network_.size())};
   }
@@ -201,7 +209,7 @@ void predict_offline(const Network& network, const Prior& prior, FusionMethod me
   if (moments.empty()) return;
   Mapper mapper(network, prior, method, observations, ranks, moments.front().known_until_s);
   for (const FieldTime& moment : moments) {
-    Map map = mapper.map_at(moment.known_until_s);
+    Map map = mapper.map_at(moment);
     forecast(map, prior, moment.time_s - moment.known_until_s);
     take(moment, to_field(map, usual_at(prior, moment.time_s)));
   }

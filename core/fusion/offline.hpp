@@ -23,6 +23,8 @@ struct Ranks {
 struct FieldTime {
   double known_until_s = 0;
   double time_s = 0;
+  /// If not empty, the field is worked out on these segments alone.
+  std::vector<SegmentIndex> only;
 };
 
 /// The fleet's map from recorded observations, with a block for each agent and none dropped.

@@ -12,7 +12,7 @@
 namespace roadsense {
 namespace {
 
-/// Each scored time costs a whole field, so long recordings are scored on an even sample.
+/// Each scored time costs a round of fusion, so long recordings are scored on an even sample.
 constexpr std::size_t kMostScoredTimes = 1000;
 
 Instant start_of(const Setup& setup, const ProbeRecords& records, const Warn& warn) {
@@ -41,15 +41,16 @@ std::vector<bool> draw_vehicles(std::size_t vehicles, double share, std::uint64_
 }
 
 std::vector<FieldTime> scored_moments(std::span<const Observation> held, double ahead_s) {
-  std::vector<double> times;
+  std::vector<FieldTime> all;
   for (const Observation& record : held) {
-    if (times.empty() || times.back() != record.time_s) times.push_back(record.time_s);
+    if (all.empty() || all.back().time_s != record.time_s) {
+      all.push_back({record.time_s - ahead_s, record.time_s});
+    }
+    all.back().only.push_back(record.segment);
   }
-  std::vector<FieldTime> moments(std::min(times.size(), kMostScoredTimes));
-  for (std::size_t i = 0; i < moments.size(); ++i) {
-    const double time_s = times[i * times.size() / moments.size()];
-    moments[i] = {time_s - ahead_s, time_s};
-  }
+  std::vector<FieldTime> moments(std::min(all.size(), kMostScoredTimes));
+  for (std::size_t i = 0; i < moments.size(); ++i)
+    moments[i] = all[i * all.size() / moments.size()];
   return moments;
 }
 

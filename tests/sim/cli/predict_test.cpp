@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -129,6 +130,26 @@ TEST_CASE("--holdout scores vehicles that the prediction has not seen") {
   CHECK(summary_figure(scratch / "out", "prior_rmse") == doctest::Approx(10));
   CHECK(summary_figure(scratch / "out", "rmse") == doctest::Approx(10 + 10 * 160.0 / 169));
   CHECK(refusal(predict("static", scratch / "out", {"--holdout", "20"})).starts_with("--holdout"));
+}
+
+TEST_CASE("--holdout scores the field that the other vehicles' records give") {
+  const Scratch scratch;
+  const std::string header = "time,agent,segment,speed\n";
+  const std::array<std::string, 2> records{"0,a,s1,30\n", "0,b,s2,30\n"};
+  for (const std::string method : {"d2fas", "d2fas-plus", "sod", "local"}) {
+    const auto run = [&](const std::string& rows, std::vector<std::string> more) {
+      more.insert(more.end(), {"--set", "fusion=" + method});
+      succeed(predict("static", scratch / "out", more, scratch.write("r.csv", header + rows)));
+    };
+    const auto missed_by = [&](std::size_t vehicle, std::size_t segment) {
+      run(records.at(vehicle), {});
+      return doctest::Approx(std::stod(read_columns(scratch / "out/field.csv")["mean"][segment]) -
+                             30);
+    };
+    run(records[0] + records[1], {"--holdout", "0.5"});
+    const double rmse = summary_figure(scratch / "out", "rmse");
+    CHECK_MESSAGE((rmse == missed_by(0, 2) || rmse == missed_by(1, 1)), method);
+  }
 }
 
 }  // namespace roadsense::test
