@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/sensing/tune.hpp"
-
 namespace roadsense::sensing {
 namespace {
 
 constexpr std::size_t kRoot = 0;
+// Walks that end alike have much the same future, and would crowd out the others.
+constexpr std::ptrdiff_t kMostAlike = 2;
 
 /// A walk, as its last segment and the walk before that.
 struct Branch {
@@ -43,11 +43,10 @@ class Search {
     beam_.clear();
     for (const Branch& branch : grown) {
       if (beam_.size() == width) break;
-      // Walks that end alike have much the same future, and would crowd out the others.
       const auto alike = std::count_if(beam_.begin(), beam_.end(), [&](std::size_t kept) {
         return tree_[kept].segment == branch.segment;
       });
-      if (alike >= TUNE("ALIKE", 2)) continue;
+      if (alike >= kMostAlike) continue;
       beam_.push_back(tree_.size());
       tree_.push_back(branch);
     }

@@ -1,7 +1,6 @@
 #include "core/sensing/lookahead.hpp"
 
 #include "core/sensing/surroundings.hpp"
-#include "core/sensing/tune.hpp"
 
 namespace roadsense::sensing {
 namespace {
@@ -12,7 +11,7 @@ constexpr std::size_t kSurveyed = 3000;
 // A district is judged by about this many segments at the end of the way there.
 constexpr double kDistrictLinks = 4;
 // It must promise this many times the variance of the best walk nearby...
-constexpr double kWorthTheJourney = 2;
+constexpr double kWorthTheJourney = 6;
 // ...after its promise is halved for this many links of distance.
 constexpr double kHalvingLinks = 40;
 
@@ -64,7 +63,7 @@ Walk LookaheadPolicy::search(const Prospects& prospects) {
 Walk LookaheadPolicy::journey(const Prospects& prospects, const Walk& nearby) const {
   double best = 0;
   for (const SegmentIndex s : nearby) best += prospects.rough_variance(s);
-  best *= TUNE("WORTH", kWorthTheJourney) / static_cast<double>(nearby.size());
+  best *= kWorthTheJourney / static_cast<double>(nearby.size());
 
   const AgentView& agent = prospects.agent();
   const Surroundings around(agent, agent.segment(), kSurveyed, kSurveyed);
@@ -73,10 +72,8 @@ Walk LookaheadPolicy::journey(const Prospects& prospects, const Walk& nearby) co
   for (std::size_t i = 1; i < around.stops.size(); ++i) {
     const Surroundings::Stop& stop = around.stops[i];
     const double before = district[stop.previous];
-    district[i] = before + (prospects.rough_variance(stop.segment) - before) /
-                               TUNE("DISTRICT", kDistrictLinks);
-    const double promise =
-        district[i] / (1 + static_cast<double>(stop.links) / TUNE("HALVING", kHalvingLinks));
+    district[i] = before + (prospects.rough_variance(stop.segment) - before) / kDistrictLinks;
+    const double promise = district[i] / (1 + static_cast<double>(stop.links) / kHalvingLinks);
     if (stop.links > lookahead_ && promise > best) {
       best = promise;
       destination = i;

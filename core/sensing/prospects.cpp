@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/sensing/tune.hpp"
+#include "core/gp/tune.hpp"
 
 namespace roadsense::sensing {
 namespace {
@@ -32,7 +32,7 @@ double Prospects::rough_variance(SegmentIndex s) const {
   if (std::isinf(age_s)) return prior;
   const double noise = agent_.noise_variance(s);
   const double after_reading = visit.empty ? 0 : prior * noise / (prior + noise);
-  const double rested = age_s / (age_s + TUNE("REST", kRestSteps) * agent_.step_s());
+  const double rested = age_s / (age_s + kRestSteps * agent_.step_s());
   const double kept = std::exp(-2 * age_s / agent_.memory_s());
   return (1 - kept) * prior + kept * rested * after_reading;
 }
