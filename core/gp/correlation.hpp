@@ -30,6 +30,10 @@ using CorrelationFamily = std::function<std::shared_ptr<const Correlation>(doubl
 /// exp(-d^2 / (2 length_scale^2)), with d measured in the embedding.
 CorrelationFamily squared_exponential(std::shared_ptr<const Embedding> embedding);
 
+/// The squared exponential of embed_relations, with a share that all roads have in common and one
+/// for those of the same speed limit.
+CorrelationFamily relational(const Network& network, bool exact = false);
+
 /// (2 nu / kappa^2 + L)^-nu on the segment graph's Laplacian L, normalised, with nu = 1. Along a
 /// plain road it falls as exp(-sqrt(2) d / length_scale).
 CorrelationFamily graph_matern(const Network& network);

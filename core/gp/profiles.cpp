@@ -5,10 +5,12 @@
 
 #include "core/base/quantile.hpp"
 #include "core/road/paths.hpp"
-#include "core/gp/tune.hpp"
 
 namespace roadsense {
 namespace {
+
+constexpr double kTownKmh = 50;
+constexpr double kMotorwayKmh = 110;
 
 Usual usual(double mean_kmh, double scale, double flicker_sd_kmh, double clear_kmh) {
   return {mean_kmh, scale, flicker_sd_kmh * std::sqrt(scale), clear_kmh};
@@ -16,8 +18,10 @@ Usual usual(double mean_kmh, double scale, double flicker_sd_kmh, double clear_k
 
 /// How far speeds swing on a road at this share of its clear speed: most at two thirds of it.
 double swing(double share) {
-  const double x = std::clamp(share / TUNE("TOP", 0.96), 0.0, 1.0);
-  return TUNE("CALM", 0.08) + x * x * (1 - x);
+  constexpr double kClearFrom = 0.96;
+  constexpr double kLeastSwing = 0.08;
+  const double x = std::clamp(share / kClearFrom, 0.0, 1.0);
+  return kLeastSwing + x * x * (1 - x);
 }
 
 double typical(std::span<const double> values) {
@@ -51,8 +55,10 @@ class HistoryProfile final : public Profile {
         mean_kmh_(mean_kmh),
         flicker_sd_kmh_(flicker_sd_kmh) {
     const std::size_t recorded = history.segments.size();
-    for (const double free_flow : free_flow_kmh) sources_.push_back({recorded, free_flow, free_flow});
-    for (std::size_t j = 0; j < recorded; ++j) sources_[history.segments[j]] = {j, 1, history.free_flow_kmh[j]};
+    for (const double free_flow : free_flow_kmh)
+      sources_.push_back({recorded, free_flow, free_flow});
+    for (std::size_t j = 0; j < recorded; ++j)
+      sources_[history.segments[j]] = {j, 1, history.free_flow_kmh[j]};
     cells_.reserve(kSlots * width_);
     for (std::size_t slot = 0; slot < kSlots; ++slot) {
       for (std::size_t entry = slot * recorded; entry < (slot + 1) * recorded; ++entry) {
@@ -68,7 +74,8 @@ class HistoryProfile final : public Profile {
     const Cell a = cells_[slot.before * width_ + source.column];
     const Cell b = cells_[slot.after * width_ + source.column];
     return usual(mean_kmh_.value_or(source.gain * (a.mean + slot.share_after * (b.mean - a.mean))),
-                 source.gain * (a.scale + slot.share_after * (b.scale - a.scale)), flicker_sd_kmh_, mean_kmh_ ? 0 : source.clear_kmh);
+                 source.gain * (a.scale + slot.share_after * (b.scale - a.scale)), flicker_sd_kmh_,
+                 mean_kmh_ ? 0 : source.clear_kmh);
   }
 
  private:
@@ -114,7 +121,7 @@ class HistoryProfile final : public Profile {
 
 double unrest(const Usual& usual, double speed_kmh) {
   if (usual.clear_kmh == 0) return 1;
-  return std::pow(swing(speed_kmh / usual.clear_kmh) / swing(usual.mean_kmh / usual.clear_kmh), TUNE("UP", 1));
+  return swing(speed_kmh / usual.clear_kmh) / swing(usual.mean_kmh / usual.clear_kmh);
 }
 
 std::optional<std::vector<double>> known_free_flow_kmh(const Network& network,
@@ -136,15 +143,25 @@ std::optional<std::vector<double>> known_free_flow_kmh(const Network& network,
 
 double guess_free_flow_kmh(const Network& network) {
   const double openness = std::clamp((typical_spacing_m(network) - 300) / 1200, 0.0, 1.0);
-  return std::lerp(50, 110, openness);
+  return std::lerp(kTownKmh, kMotorwayKmh, openness);
 }
 
-Parameters derive_parameters(const Network& network, std::span<const double> free_flow_kmh) {
+Parameters derive_parameters(const Network& network, std::span<const double> free_flow_kmh,
+                             bool red_lights) {
   const double free_flow = typical(free_flow_kmh);
-  return {.signal_sd_kmh = 0.15 * free_flow,
-          .local_sd_kmh = 0.2 * free_flow,
-          .flicker_sd_kmh = 0.13 * free_flow,
-          .length_scale_m = 3 * typical_spacing_m(network),
+  const double length_scale_m = 3.5 * typical_spacing_m(network);
+  if (!red_lights) {
+    return {.signal_sd_kmh = 0.23 * free_flow,
+            .local_sd_kmh = 0.07 * free_flow,
+            .flicker_sd_kmh = 0.03 * free_flow,
+            .length_scale_m = length_scale_m,
+            .memory_s = 7200};
+  }
+  // Lights part a street from its neighbours and make it flicker, which faster roads do no more.
+  return {.signal_sd_kmh = 0.17 * free_flow,
+          .local_sd_kmh = 0.22 * free_flow,
+          .flicker_sd_kmh = 0.14 * std::min(free_flow, kTownKmh),
+          .length_scale_m = length_scale_m,
           .memory_s = 3600};
 }
 
@@ -157,7 +174,7 @@ std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_fl
   const double reference = typical(free_flow_kmh);
   std::vector<Usual> segments;
   for (const double free_flow : free_flow_kmh) {
-    segments.push_back(usual(share * free_flow, std::pow(free_flow / reference, TUNE("SP", 1)), flicker_sd_kmh, free_flow * TUNE("CLEAR", 1)));
+    segments.push_back(usual(share * free_flow, free_flow / reference, flicker_sd_kmh, free_flow));
   }
   return std::make_shared<TimelessProfile>(std::move(segments));
 }
@@ -172,9 +189,9 @@ std::shared_ptr<const Profile> history_profile(const History& history,
 std::shared_ptr<const Profile> frozen_profile(const Profile& profile, std::size_t segments) {
   std::vector<Usual> held(segments);
   for (SegmentIndex s = 0; s < segments; ++s) {
- held[s] = profile.at(s, 0);
- held[s].clear_kmh = 0;
-}
+    held[s] = profile.at(s, 0);
+    held[s].clear_kmh = 0;
+  }
   return std::make_shared<TimelessProfile>(std::move(held));
 }
 

@@ -23,7 +23,8 @@ std::optional<std::vector<double>> known_free_flow_kmh(const Network& network,
 double guess_free_flow_kmh(const Network& network);
 
 /// For a prior without history, from the network alone. The noise is left at 0.
-Parameters derive_parameters(const Network& network, std::span<const double> free_flow_kmh);
+Parameters derive_parameters(const Network& network, std::span<const double> free_flow_kmh,
+                             bool red_lights);
 
 std::shared_ptr<const Profile> constant_profile(double mean_kmh, double flicker_sd_kmh);
 

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -23,8 +24,9 @@ constexpr std::size_t kLandmarks = 64;
 constexpr std::size_t kMostLandmarks = 2000;
 /// Roads run about this much longer than the straight line.
 constexpr double kDetour = 1.3;
-/// A feature that differs by its whole range adds this many typical links to a link.
-constexpr double kLinksPerDifference = 1;
+/// For length, lanes, speed limit and the heading's two axes: how many typical links apart two
+/// segments lie that differ by the feature's whole range.
+constexpr std::array kLinksPerRange{1.0, 5.0, 10.0, 5.0, 5.0};
 
 /// Each landmark is the segment farthest from those before it.
 std::vector<SegmentIndex> spread_landmarks(const Network& network, std::size_t count) {
@@ -145,7 +147,7 @@ Embedding embed_road_distances(const Network& network, bool exact) {
 }
 
 Embedding embed_relations(const Network& network, bool exact) {
-  const MatrixXd features = features_of(network) * kLinksPerDifference * typical_spacing_m(network);
+  MatrixXd features = features_of(network) * typical_spacing_m(network);
   std::vector<double> weights = link_lengths(network);
   for (std::size_t i = 0; i < weights.size(); ++i) {
     const Link& link = network.links()[i];
@@ -155,6 +157,7 @@ Embedding embed_relations(const Network& network, bool exact) {
   // The leading axes of a city are its geography, and cannot tell an avenue from the side street
   // that joins it. The features, as further axes, keep such neighbours apart at any size.
   const MatrixXd places = scale_paths(network, weights, 5, exact);
+  for (Index f = 0; f < features.rows(); ++f) features.row(f) *= kLinksPerRange[f];
   MatrixXd points(places.rows() + features.rows(), network.size());
   points << places, features;
   return from_columns(points);

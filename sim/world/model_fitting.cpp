@@ -75,8 +75,7 @@ CorrelationFamily correlation_of(const Model& model, const ModelOptions& options
                                  const Network& network, std::shared_ptr<const Embedding> roads) {
   switch (model.kernel) {
     case KernelKind::relational:
-      return squared_exponential(
-          std::make_shared<Embedding>(embed_relations(network, options.exact)));
+      return relational(network, options.exact);
     case KernelKind::euclidean:
       return squared_exponential(std::make_shared<Embedding>(embed_midpoints(network)));
     case KernelKind::graph_matern:
@@ -167,7 +166,8 @@ void learn_from_probes(FittedModel& fitted, std::span<const Observation> probes,
   model.parameters.noise_sd_kmh = given.noise_sd_kmh.value_or(rounded(found.noise_sd_kmh));
 }
 
-void derive_from_network(Model& model, const Network& network, const Warn& warn) {
+void derive_from_network(Model& model, const ModelContext& context, const Warn& warn) {
+  const Network& network = context.map.network;
   if (!model.mean_kmh && !known_free_flow_kmh(network, nullptr)) {
     model.mean_kmh = rounded(kUsualShare * guess_free_flow_kmh(network));
     warn(fmt::format(
@@ -175,7 +175,8 @@ void derive_from_network(Model& model, const Network& network, const Warn& warn)
         "sets it",
         *model.mean_kmh));
   }
-  fill_in(model.parameters, derive_parameters(network, free_flow_of(model, network)));
+  fill_in(model.parameters,
+          derive_parameters(network, free_flow_of(model, network), !context.generated));
 }
 
 bool complete(const GivenParameters& given) {
@@ -206,7 +207,7 @@ FittedModel fit_model(const ModelOptions& options, const ModelContext& context,
   if (!probes.empty()) {
     learn_from_probes(fitted, probes, context, options.exact);
   } else if (!studied) {
-    derive_from_network(model, network, warn);
+    derive_from_network(model, context, warn);
   } else if (!complete(model.parameters)) {
     learn_from_history(fitted, studied->hindsight, *roads, network, model.history->sd_kmh);
   }

@@ -107,8 +107,14 @@ Prediction prepare_prediction(const Scenario& scenario, const std::filesystem::p
   setup.start = start_of(setup, records, warn);
   count_from_start(records, observations, setup);
 
-  const ModelContext context{*setup.map, setup.recorded.get(), setup.start,
-                             best_sensor_noise_kmh(scenario), scenario.traffic.freeze};
+  // Records are taken to be of real traffic, unless their city is not real either.
+  const bool generated = !setup.recorded && scenario.network.generate;
+  const ModelContext context{*setup.map,
+                             setup.recorded.get(),
+                             setup.start,
+                             best_sensor_noise_kmh(scenario),
+                             scenario.traffic.freeze,
+                             generated};
   PreparedModel model = prepare_model(scenario.model, context, warn);
   setup.prior = std::move(model.prior);
   setup.scenario.model = std::move(model.options);

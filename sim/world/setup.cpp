@@ -148,9 +148,12 @@ struct SetupCache::Shelves {
 
   void learn_model(Setup& setup, const Warn& warn) {
     ModelOptions& options = setup.scenario.model;
-    const ModelContext context{*setup.map, setup.recorded.get(), setup.start,
+    const ModelContext context{*setup.map,
+                               setup.recorded.get(),
+                               setup.start,
                                best_sensor_noise_kmh(setup.scenario),
-                               setup.scenario.traffic.freeze};
+                               setup.scenario.traffic.freeze,
+                               !setup.recorded};
     const auto model = models.get({&context.map, context.traffic, context.start,
                                    context.sensor_noise_kmh, context.frozen, options},
                                   [&] { return prepare_model(options, context, warn); });

@@ -19,7 +19,7 @@ std::vector<CorrelationFamily> every_family(const Network& town) {
   const SpeedTable speeds = test::commuter_speeds(1 + town.size() * 3 / 4, 1);
   const Hindsight past = study_history(speeds, speeds.times_s.size()).value().hindsight;
   return {squared_exponential(std::make_shared<Embedding>(embed_midpoints(town))),
-          squared_exponential(std::make_shared<Embedding>(embed_relations(town))),
+          relational(town),
           graph_matern(town),
           history_correlation(std::make_shared<Embedding>(embed_road_distances(town)),
                               speeds.segments, find_co_movement(past))};

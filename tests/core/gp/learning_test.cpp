@@ -42,7 +42,7 @@ TEST_CASE("the search keeps to its bounds, and passes on what the objective thro
 TEST_CASE("learning recovers known parameters from probe records") {
   const Network town = test::patchy_town(64);
   for (const CorrelationFamily& family :
-       {squared_exponential(std::make_shared<Embedding>(embed_relations(town))),
+       {relational(town),
         graph_matern(town)}) {
     const SpeedTable truth = test::draw_speeds(*make_kernel(family(500), 10, 5), kTrue, 720);
     Random random(1, "probes");
