@@ -11,30 +11,37 @@ namespace {
 // A second look at a segment is worth half its due after this many steps. Where nothing is
 // forgotten, this alone keeps an agent from circling.
 constexpr double kRestSteps = 10;
+// Plans change, so a claim fades along its walk. Claims that all held in full would hem in the
+// last agent to plan, which would then circle.
+constexpr double kClaimKept = 0.9;
 
 }  // namespace
 
 Prospects::Prospects(const AgentView& agent, const Inbox& inbox)
-    : agent_(agent), claimed_(agent.network().size()) {
+    : agent_(agent), unclaimed_(agent.network().size(), 100) {
   for (const auto& walk : inbox.walks) {
     if (walk.sender > agent.id()) break;
     const double age_steps = (agent.time_s() - walk.sent_s) / agent.step_s();
     if (age_steps > static_cast<double>(walk.content->size())) continue;
-    for (const SegmentIndex s : *walk.content) claimed_[s] = true;
+    double claim = 100;
+    for (const SegmentIndex s : *walk.content) {
+      unclaimed_[s] = std::min(unclaimed_[s], static_cast<std::uint8_t>(100 - claim));
+      claim *= kClaimKept;
+    }
   }
 }
 
 double Prospects::rough_variance(SegmentIndex s) const {
-  if (claimed_[s]) return 0;
+  const double share = unclaimed_[s] / 100.0;
   const double prior = agent_.prior_variance(s);
   const AgentView::Visit visit = agent_.last_visit(s);
   const double age_s = std::max(0.0, agent_.time_s() - visit.time_s);
-  if (std::isinf(age_s)) return prior;
+  if (std::isinf(age_s)) return share * prior;
   const double noise = agent_.noise_variance(s);
   const double after_reading = visit.empty ? 0 : prior * noise / (prior + noise);
   const double rested = age_s / (age_s + kRestSteps * agent_.step_s());
   const double kept = std::exp(-2 * age_s / agent_.memory_s());
-  return (1 - kept) * prior + kept * rested * after_reading;
+  return share * ((1 - kept) * prior + kept * rested * after_reading);
 }
 
 double Prospects::variance(SegmentIndex s) const {

@@ -20,7 +20,8 @@ class Prospects {
 
  private:
   const AgentView& agent_;
-  std::vector<bool> claimed_;
+  /// The per cent of each segment's variance that no other agent has claimed.
+  std::vector<std::uint8_t> unclaimed_;
 };
 
 }  // namespace roadsense::sensing

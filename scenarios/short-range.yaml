@@ -1,0 +1,14 @@
+# Twelve cars whose radios reach 700 m, so that each knows its own part of town best:
+#   roadsense compare short-range --metric agent_rmse --seeds 10 --out short-range
+version: 1
+network:
+  generate: {kind: city, segments: 775}
+time: {duration: 2h, step: 30s}
+fleet: {agents: 12}
+radio: {range: 700m}
+compare:
+  cases:
+    silent: {radio.loss: 1}
+    direct: {}
+    relayed: {radio.hops: 4}
+    unlimited: {radio.range: unlimited}
