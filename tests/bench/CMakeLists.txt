@@ -5,7 +5,8 @@ roadsense_sources(sources .)
 if(NOT ROADSENSE_VIEWER)
   list(FILTER sources EXCLUDE REGEX "/frame[^/]*$")
 endif()
-add_executable(roadsense_bench ${sources} ../support/paths.cpp ../support/program.cpp)
+add_executable(roadsense_bench ${sources} ../support/audit.cpp ../support/paths.cpp
+  ../support/program.cpp)
 roadsense_target(roadsense_bench)
 target_link_libraries(roadsense_bench PRIVATE roadsense::sim benchmark::benchmark Boost::boost
   Eigen3::Eigen fmt::fmt TBB::tbb)

@@ -28,10 +28,11 @@ double peak_memory_gb() {
 
 }  // namespace
 
-std::shared_ptr<const Setup> prepare(const std::string& scenario, const Changes& changes) {
+std::shared_ptr<const Setup> prepare(const std::string& scenario, const Changes& changes,
+                                     const Registry& registry) {
   std::vector<Override> overrides;
   for (const auto& change : changes) overrides.push_back({change.first, change.second});
-  return SetupCache().prepare(load_scenario(scenario, overrides, Registry()),
+  return SetupCache().prepare(load_scenario(scenario, overrides, registry),
                               [](const std::string& /*warning*/) {});
 }
 

@@ -12,7 +12,8 @@ namespace roadsense::bench {
 using Changes = std::vector<std::pair<std::string, std::string>>;
 
 /// A scenario by path or name, with `changes` as for `--set`, read and learned.
-std::shared_ptr<const Setup> prepare(const std::string& scenario, const Changes& changes);
+std::shared_ptr<const Setup> prepare(const std::string& scenario, const Changes& changes,
+                                     const Registry& registry = Registry());
 
 struct Measured {
   double rmse = 0;
