@@ -20,16 +20,18 @@ class FleetBeliefs {
   /// Null unless the agent's whole map has been worked out.
   const Map* map_of(AgentId agent) const;
   /// The mean maps of all live agents; in a large case, of four spread evenly over their ids.
-  std::vector<std::vector<double>> sample_means() const;
+  const std::vector<std::vector<double>>& sample_means() const { return sample_; }
 
  private:
+  void take_sample(std::size_t i);
+
   std::vector<AgentId> live_;
   /// Each belief once, in the order of its first holder, and each live agent's place among them.
   std::vector<const Belief*> distinct_;
   std::vector<std::size_t> place_;
   /// One for each of `distinct_`, or none.
   std::vector<Map> maps_;
-  bool everyone_answers_;
+  std::vector<std::vector<double>> sample_;
   Map fleet_map_;
 };
 

@@ -25,10 +25,6 @@ std::vector<Value> by_panels(Belief::Segments segments, Ask ask) {
   return values;
 }
 
-Map estimates_of(const Belief& belief, Belief::Segments segments) {
-  return by_panels<Estimate>(segments, [&](auto panel) { return belief.estimates(panel); });
-}
-
 /// The agents that answer for one segment.
 struct Answerers {
   std::array<AgentId, kAnswers> agents{};
@@ -45,7 +41,8 @@ struct Answerers {
 }  // namespace
 
 Map whole_map(const Belief& belief, std::size_t segments) {
-  return estimates_of(belief, all_segments(segments));
+  return by_panels<Estimate>(all_segments(segments),
+                             [&](auto panel) { return belief.estimates(panel); });
 }
 
 std::vector<double> whole_means(const Belief& belief, std::size_t segments) {
@@ -94,8 +91,20 @@ std::vector<std::vector<SegmentIndex>> share_out(const Network& network, const P
 Map map_from_shares(std::span<const Belief* const> beliefs,
                     std::span<const std::vector<SegmentIndex>> shares, std::size_t segments) {
   std::vector<Map> answers(beliefs.size());
-  parallel_for(beliefs.size(),
-               [&](std::size_t i) { answers[i] = estimates_of(*beliefs[i], shares[i]); });
+  // Shares differ much in size, so threads take panels and not whole shares.
+  std::vector<std::pair<std::size_t, std::size_t>> panels;
+  for (std::size_t i = 0; i < beliefs.size(); ++i) {
+    answers[i].resize(shares[i].size());
+    for (std::size_t first = 0; first < shares[i].size(); first += kPanel) {
+      panels.emplace_back(i, first);
+    }
+  }
+  parallel_for(panels.size(), [&](std::size_t panel) {
+    const auto [i, first] = panels[panel];
+    const Map part = beliefs[i]->estimates(
+        std::span(shares[i]).subspan(first, std::min(kPanel, shares[i].size() - first)));
+    std::copy(part.begin(), part.end(), &answers[i][first]);
+  });
   Map map(segments, kUnanswered);
   for (std::size_t i = 0; i < beliefs.size(); ++i) {
     for (std::size_t j = 0; j < shares[i].size(); ++j) keep_surer(map[shares[i][j]], answers[i][j]);

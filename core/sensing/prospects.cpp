@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/gp/tune.hpp"
-
 namespace roadsense::sensing {
 namespace {
 
@@ -45,7 +43,8 @@ double Prospects::rough_variance(SegmentIndex s) const {
 }
 
 double Prospects::variance(SegmentIndex s) const {
-  return std::pow(agent_.unrest(s), TUNE("PP", 0.5)) * std::min(agent_.variance(s), rough_variance(s));
+  // The root, because unrest rests on a mean that is itself uncertain.
+  return std::sqrt(agent_.unrest(s)) * std::min(agent_.variance(s), rough_variance(s));
 }
 
 }  // namespace roadsense::sensing

@@ -151,7 +151,7 @@ class World::State {
 
   void finish_snapshot() {
     snapshot_.field = to_field(beliefs_->fleet_map(), usual_);
-    const auto sample = beliefs_->sample_means();
+    const auto& sample = beliefs_->sample_means();
     sampled_agents_ = std::max(sampled_agents_, sample.size());
     snapshot_.scores = scorer_.score(snapshot_, usual_, sample,
                                      has_reached(snapshot_.time_s, scenario_.time.warmup_s));
