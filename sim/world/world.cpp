@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "core/road/joining.hpp"
 #include "sim/world/events.hpp"
 #include "sim/world/planning.hpp"
 #include "sim/world/scoring.hpp"
@@ -27,7 +28,7 @@ std::vector<bool> usable_segments(const Setup& setup) {
   if (!setup.scenario.traffic.covered_only || !setup.recorded) return {};
   std::vector<bool> covered(setup.map->network.size());
   for (const SegmentIndex s : setup.recorded->segments) covered[s] = true;
-  return covered;
+  return joined_up(setup.map->network, std::move(covered));
 }
 
 std::vector<double> congestion_thresholds(const Setup& setup) {

@@ -132,6 +132,7 @@ TEST_CASE("TNTP: an unstated unit, zeros and zone connectors") {
 TEST_CASE("TNTP: a missing or a mistaken file is named") {
   Files files;
   CHECK_REFUSED(files.network_from("a_net.tntp", kTntpNet), "a_node.tntp is not beside it");
+  CHECK_REFUSED(files.network_from("a_net.tntp", "<NUMBER OF LINKS> 5000001\n"), "the limit of");
   CHECK_REFUSED(files.network_from("a_node.tntp", kTntpNodes), "the _net file");
   CHECK_REFUSED(files.network_from("a_trips.tntp", "<NUMBER OF ZONES> 2\n<TOTAL OD FLOW> 5\n"),
                 "a_trips.tntp:2: this is a table of trips; give the _net file");

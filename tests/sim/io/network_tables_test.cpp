@@ -86,4 +86,21 @@ TEST_CASE("agents keep to the largest connected part, and the rest is still pred
   }
 }
 
+TEST_CASE("covered_only keeps agents to scattered detectors and the ways between them") {
+  Files files;
+  files.tables("id,x,y\na,0,0\nb,100,0\nc,100,100\nd,0,100\nfar,200,0\nfarther,200,100\n",
+               "from,to\na,b\nb,c\nc,d\nd,a\nb,far\nfar,farther\nfarther,c\n");
+  files.write("speeds.csv", "time,a,c\n0,30,40\n3600,35,45\n");
+  Simulation simulation(files.write("s.yaml",
+                                    "network: {segments: segments.csv, links: links.csv}\n"
+                                    "traffic: {file: speeds.csv, covered_only: true}\n"
+                                    "policy: random\n"));
+  CHECK_SAYS(simulation.warnings().at(0),
+             "covers 2 of 6 segments, so the errors are not city-wide");
+  Names visited;
+  while (simulation.step())
+    visited.insert(simulation.network().segment(simulation.positions().at(0)).id);
+  CHECK(visited == Names{"a", "b", "c", "d"});
+}
+
 }  // namespace roadsense::test

@@ -83,6 +83,9 @@ TEST_CASE("SUMO: a damaged or a wrong file is refused with its line") {
   CHECK_REFUSED(files.network_from("a.xml", gzipped(kNet).substr(0, 200)), "cut short");
   CHECK_REFUSED(files.network_from("a.xml", replaced(kNet, "13.89", "fast")), "a.xml:10: speed");
   CHECK_REFUSED(files.network_from("a.xml", "<routes/>"), "holds <routes>");
+  std::string deep = "<net>";
+  for (int level = 0; level < 100; ++level) deep += "<a>";
+  CHECK_REFUSED(files.network_from("a.xml", deep), "nest too deeply");
   CHECK_REFUSED(files.network_from("a.xml", ""), "is empty");
 }
 
