@@ -10,6 +10,11 @@ add_executable(roadsense_bench ${sources} ../support/audit.cpp ../support/paths.
 roadsense_target(roadsense_bench)
 target_link_libraries(roadsense_bench PRIVATE roadsense::sim benchmark::benchmark Boost::boost
   Eigen3::Eigen fmt::fmt TBB::tbb)
+if(ROADSENSE_VIEWER)
+  include(${PROJECT_SOURCE_DIR}/sim/view/sfml.cmake)
+  target_sources(roadsense_bench PRIVATE ../sim/view/virtual_screen.cpp)
+  target_link_libraries(roadsense_bench PRIVATE ${sfml})
+endif()
 add_dependencies(roadsense_bench roadsense)
 set_source_files_properties(../support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
