@@ -18,13 +18,16 @@ constexpr double kClaimKept = 0.9;
 Prospects::Prospects(const AgentView& agent, const Inbox& inbox)
     : agent_(agent), unclaimed_(agent.network().size(), 100) {
   for (const auto& walk : inbox.walks) {
-    if (walk.sender > agent.id()) break;
-    const double age_steps = (agent.time_s() - walk.sent_s) / agent.step_s();
-    if (age_steps > static_cast<double>(walk.content->size())) continue;
+    const auto age_steps =
+        static_cast<std::size_t>(std::lround((agent.time_s() - walk.sent_s) / agent.step_s()));
+    const Walk& segments = *walk.content;
+    if (age_steps > segments.size()) continue;
+    const std::size_t heeded = walk.sender < agent.id() ? segments.size() : age_steps;
     double claim = 100;
-    for (const SegmentIndex s : *walk.content) {
-      unclaimed_[s] = std::min(unclaimed_[s], static_cast<std::uint8_t>(100 - claim));
-      claim *= kClaimKept;
+    for (std::size_t i = 0; i < heeded; ++i) {
+      std::uint8_t& unclaimed = unclaimed_[segments[i]];
+      unclaimed = std::min(unclaimed, static_cast<std::uint8_t>(100 - claim));
+      if (i >= age_steps) claim *= kClaimKept;
     }
   }
 }

@@ -9,7 +9,8 @@ namespace roadsense::sensing {
 class Prospects {
  public:
   /// An agent yields only to the walks of lower ids: if all yielded to all, a late message would
-  /// make every one of them leave the same street to the others.
+  /// make every one of them leave the same street to the others. Of a higher id's walk it heeds
+  /// only what must have been driven by now.
   Prospects(const AgentView& agent, const Inbox& inbox);
 
   const AgentView& agent() const { return agent_; }
