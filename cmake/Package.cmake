@@ -11,7 +11,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 holds the program, its two C++ libraries with their headers, and the manual.")
 # dpkg-shlibdeps finds the libraries; the lists below name what no library leads it to.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-roboto-unhinted, tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ffmpeg, libgl1-mesa-dri")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, cmake, g++")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
