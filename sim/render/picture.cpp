@@ -2,6 +2,7 @@
 
 #include <cairo.h>
 
+#include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 #include <numbers>
 #include <stdexcept>
@@ -14,6 +15,11 @@ constexpr double kQuarterTurn = std::numbers::pi / 2;
 void check(cairo_status_t status) {
   if (status == CAIRO_STATUS_SUCCESS) return;
   throw std::runtime_error(std::string("cannot draw a picture: ") + cairo_status_to_string(status));
+}
+
+/// A file's name need not be UTF-8, and Cairo draws nothing more after such a byte.
+std::string drawable(const std::string& words) {
+  return boost::locale::conv::utf_to_utf<char>(words);
 }
 
 }  // namespace
@@ -93,7 +99,7 @@ void Picture::text(Pixel anchor, const std::string& words, const TextStyle& styl
   // Capitals are about 0.72 of the font's size tall.
   cairo_move_to(cairo_->pen, anchor.x - shift, anchor.y + 0.36 * style.size);
   cairo_->use(style.colour);
-  cairo_show_text(cairo_->pen, words.c_str());
+  cairo_show_text(cairo_->pen, drawable(words).c_str());
 }
 
 double Picture::text_width(const std::string& words, const TextStyle& style) {
@@ -101,7 +107,7 @@ double Picture::text_width(const std::string& words, const TextStyle& style) {
                          style.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
   cairo_set_font_size(cairo_->pen, style.size);
   cairo_text_extents_t extents{};
-  cairo_text_extents(cairo_->pen, words.c_str(), &extents);
+  cairo_text_extents(cairo_->pen, drawable(words).c_str(), &extents);
   return extents.x_advance;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/render/map_parts.hpp"
+#include "sim/render/map_picture.hpp"
 #include "sim/render/overlays.hpp"
 #include "sim/render/picture.hpp"
 #include "sim/render/viewpoint.hpp"
@@ -115,6 +116,14 @@ TEST_CASE("the default palettes can be read without telling red from green") {
     CHECK(least_difference(palette, 10) > 70);
   }
   CHECK(least_difference(Palette::traffic_lights, 10) < 70);
+}
+
+TEST_CASE("a title that is not UTF-8 loses only its stray bytes") {
+  const auto titled = [](const char* title) {
+    return map_picture(avenue(), amount_layer(title, "", {0, 1, 2}), {"", 400, 300});
+  };
+  CHECK((titled("K\xF6ln") == titled("Kln")));
+  CHECK((titled("Köln") != titled("Kln")));
 }
 
 TEST_CASE("a scale's top is round, and a few outliers do not flatten it") {
