@@ -50,7 +50,9 @@ class Reader {
  public:
   explicit Reader(fs::path data) : data_(std::move(data)) {
     fs::copy(data_ / "networks/osm/Helsinki.osm.pbf", folder_ / "town.osm.pbf");
-    fs::copy(source_dir() / "scenarios", folder_ / "scenarios");
+    for (const char* shipped : {"scenarios", "examples"}) {
+      fs::copy(source_dir() / shipped, folder_ / shipped, fs::copy_options::recursive);
+    }
     for (const fs::path& script :
          {folder_.write("build/roadsense", kProgram), folder_.write("dev", kDev)}) {
       fs::permissions(script, fs::perms::owner_all);

@@ -1,0 +1,62 @@
+// Files that release 1.0 wrote, which are never made again. A later model may give other figures,
+// so none is checked but those that the files themselves fix.
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include "tests/sim/cli/results.hpp"
+#include "tests/support/paths.hpp"
+
+namespace roadsense::test {
+namespace {
+
+std::filesystem::path kept(const std::string& name) {
+  return source_dir() / "tests/fixtures/version-1" / name;
+}
+
+void check_like_the_kept_run(const std::filesystem::path& out) {
+  for (const char* count : {"seed", "steps", "segments", "agents"}) {
+    CHECK(summary_figure(out, count) == summary_figure(kept("run"), count));
+  }
+  CHECK(std::isfinite(summary_figure(out, "rmse")));
+  for (const char* table : {"metrics.csv", "observations.csv", "field.csv"}) {
+    const auto columns = read_columns(out / table);
+    for (const auto& column : read_columns(kept("run") / table)) {
+      CHECK_MESSAGE(columns.contains(column.first), column.first);
+    }
+  }
+  CHECK(read_columns(out / "field.csv")["segment"] ==
+        read_columns(kept("run/field.csv"))["segment"]);
+}
+
+}  // namespace
+
+TEST_CASE("a scenario of version 1 runs, and so does that of a saved run") {
+  for (const char* scenario : {"scenario.yaml", "run/scenario.yaml"}) {
+    const Scratch out;
+    succeed({"run", kept(scenario), "--out", out.path()});
+    check_like_the_kept_run(out.path());
+  }
+}
+
+TEST_CASE("a model of version 1 loads") {
+  const Scratch out;
+  succeed({"run", kept("scenario.yaml"), "--set", "model={file: model.yaml}", "--out", out.path()});
+  check_like_the_kept_run(out.path());
+}
+
+TEST_CASE("a saved run of version 1 replays, and its observations can be predicted from") {
+  const Scratch scratch;
+  for (const std::string step : {"1", "10"}) {
+    succeed({"view", kept("run"), "--at-step", step, "--screenshot", scratch / (step + ".png")});
+  }
+  CHECK(read_file(scratch / "1.png").starts_with("\x89PNG"));
+  CHECK((read_file(scratch / "1.png") != read_file(scratch / "10.png")));
+
+  succeed({"predict", kept("run/scenario.yaml"), "--observations", kept("run/observations.csv"),
+           "--out", scratch / "out"});
+  CHECK(summary_figure(scratch / "out", "observations") ==
+        summary_figure(kept("run"), "observations"));
+}
+
+}  // namespace roadsense::test
