@@ -166,7 +166,7 @@ struct ModelOptions {
   std::optional<double> length_scale_m;
   /// kForever for `forever`.
   std::optional<double> memory_s;
-  std::size_t window = 120;
+  std::optional<std::size_t> window;
   std::variant<std::size_t, std::vector<SegmentName>> support = std::size_t{64};
   /// Take none of the shortcuts that large networks and fleets get.
   bool exact = false;

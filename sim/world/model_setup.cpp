@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "sim/world/model_fitting.hpp"
@@ -104,6 +106,23 @@ PreparedModel prepare_model(const ModelOptions& options, const ModelContext& con
   prior->noise_sd_kmh = parameters.noise_sd_kmh;
   prior->free_flow_kmh = free_flow_of(model, network);
   return {prior, filled_in(options, model, parameters)};
+}
+
+// Blocks by agent are fused as if independent, so a reading that another agent has since repeated
+// is counted twice. Where history lets the summaries carry much, an agent therefore keeps readings
+// only until the fleet is likely to have come by again.
+std::size_t derive_window(const Scenario& scenario, std::size_t segments) {
+  constexpr std::size_t kShortest = 30;
+  constexpr std::size_t kLongest = 120;
+  constexpr std::array kByAgent{FusionMethod::d2fas, FusionMethod::d2fas_plus, FusionMethod::pitc,
+                                FusionMethod::pic};
+  if (scenario.model.kernel != KernelKind::history ||
+      std::ranges::count(kByAgent, scenario.fusion) == 0) {
+    return kLongest;
+  }
+  std::size_t agents = 0;
+  for (const FleetGroup& group : scenario.fleet) agents += group.agents;
+  return std::clamp(3 * segments / std::max<std::size_t>(2 * agents, 1), kShortest, kLongest);
 }
 
 }  // namespace roadsense

@@ -159,6 +159,7 @@ struct SetupCache::Shelves {
                                   [&] { return prepare_model(options, context, warn); });
     setup.prior = model->prior;
     options = model->options;
+    if (!options.window) options.window = derive_window(setup.scenario, setup.map->network.size());
   }
 };
 

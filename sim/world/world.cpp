@@ -47,9 +47,9 @@ class World::State {
         roads_(network_, usable_segments(*setup_)),
         fleet_(*setup_, registry, roads_),
         sensors_(*setup_),
-        fusion_(make_fusion(
-            network_, prior_,
-            {scenario_.fusion, fleet_.size(), scenario_.model.window, scenario_.radio.increments})),
+        fusion_(make_fusion(network_, prior_,
+                            {scenario_.fusion, fleet_.size(), scenario_.model.window.value_or(0),
+                             scenario_.radio.increments})),
         radio_(scenario_.radio,
                Codec(network_.size(), prior_.support.segments, scenario_.radio.precision),
                scenario_.seed),
