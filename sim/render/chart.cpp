@@ -164,8 +164,9 @@ class ChartLayout {
   double sidestep(const ChartPanel& panel, const Series& series, Box plot) const {
     constexpr double kApart = 5;
     const auto has_bar_near = [&](const ChartPoint& own) {
-      return [&, x = across(own.x, plot)](const ChartPoint& point) {
-        return std::isfinite(point.low) && std::abs(across(point.x, plot) - x) < kApart / 2;
+      return [&, own](const ChartPoint& point) {
+        return point.low <= own.high && own.low <= point.high &&
+               std::abs(across(point.x, plot) - across(own.x, plot)) < kApart / 2;
       };
     };
     if (sideways_ || series.look != Series::Look::markers) return 0;

@@ -24,6 +24,18 @@ std::vector<double> multiples(double step, double low, double high) {
   return values;
 }
 
+/// Those whose logarithms lie from `low` to `high`.
+std::vector<double> ones_twos_and_fives(double low, double high) {
+  std::vector<double> values;
+  for (const double power : multiples(1, std::floor(low), high)) {
+    for (const double factor : {1, 2, 5}) {
+      const double log = power + std::log10(factor);
+      if (log >= low && log <= high) values.push_back(factor * std::pow(10, power));
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 ChartScale::ChartScale(const Axis& axis, std::vector<double> values, int ticks)
@@ -41,7 +53,9 @@ ChartScale::ChartScale(const Axis& axis, std::vector<double> values, int ticks)
   high_ += margin;
 
   std::vector<double> marks = axis.ticks;
-  if (marks.empty()) {
+  if (marks.empty() && logarithmic_ && high_ - low_ < 3) {
+    marks = ones_twos_and_fives(low_, high_);
+  } else if (marks.empty()) {
     const double step = round_step((high_ - low_) / (ticks + 1));
     marks = multiples(logarithmic_ ? std::max(step, 1.0) : step, low_, high_);
     if (logarithmic_) {

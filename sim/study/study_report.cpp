@@ -96,7 +96,9 @@ void write_study_report(const Study& study, const Ranking& ranking,
   add_chart("ranking.svg", ranking_chart(study, ranking));
   page.table(means_table(study, ranking));
   page.heading("Error and its cost");
-  page.paragraph("Bands and bars are 95% intervals of the mean.");
+  page.paragraph(
+      "Bands and bars are 95% intervals of the mean. Against a cost, a line joins an entry's "
+      "fleets in the order of their size.");
   add_chart("over-time.svg", error_over_time_chart(study, ranking));
   add_chart("fleet-size.svg", cost_chart(study, ranking, Cost::agents));
   add_chart("bytes-sent.svg", cost_chart(study, ranking, Cost::bytes));
