@@ -225,7 +225,9 @@ TEST_CASE("a click chooses a road or an agent, and the help covers the map") {
   await_title("predicted - roadsense");
   const Pixel agent = agent_position(twin.showing.scene(), 1, twin.camera()).value();
   click(agent);
-  await_title(", agent 1 ");
+  // Another agent may stand on top of it.
+  const AgentId topmost = agent_at(twin.showing.scene(), agent, twin.camera()).value();
+  await_title(", agent " + std::to_string(topmost) + " ");
   CHECK(comes_to_hold(around(agent), theme::kAccent, 100));
   press("h");
   CHECK(comes_to_hold({300, 250, 400, 200}, theme::kCard, 50000));
@@ -235,7 +237,11 @@ TEST_CASE("experiments show on the map, and their saved scenario repeats the run
   Session session({town(), "--at-step", "2", "--save", "tried.yaml", "--speed", "100"});
   Twin twin(2);
   await_title("step 2, paused");
-  const SegmentIndex road = twin.clear_roads().front();
+  const std::vector<SegmentIndex> now = twin.clear_roads();
+  const std::vector<SegmentIndex> next = Twin(3).clear_roads();
+  const auto both = std::find_first_of(now.begin(), now.end(), next.begin(), next.end());
+  REQUIRE(both != now.end());
+  const SegmentIndex road = *both;
   click(twin.middle_of(road));
   await_title("segment");
   press("c Right");
