@@ -8,7 +8,7 @@
 #include "sim/io/field_files.hpp"
 #include "sim/io/text.hpp"
 #include "sim/render/map_picture.hpp"
-#include "sim/scenario/moment.hpp"
+#include "sim/render/stage.hpp"
 
 namespace roadsense {
 namespace {
@@ -39,12 +39,12 @@ void write_field_files(StagedFolder& folder, const Setup& setup, const Snapshot&
     write_field_geojson(features, map, snapshot.field, snapshot.truth);
     features.finish();
   }
-  const Instant time{setup.start.seconds + snapshot.time_s, setup.start.dated};
+  const Stage clock{.start = setup.start, .step_s = setup.scenario.time.step_s};
   write_file(folder / "map.png",
              map_picture(map.network,
                          congestion_layer("Predicted speed", snapshot.field.mean,
                                           setup.prior->free_flow_kmh),
-                         {setup.scenario.name + ", " + format_moment(time)}));
+                         {setup.scenario.name + ", " + clock.clock_at(snapshot.time_s)}));
 }
 
 void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& summary) {
