@@ -128,8 +128,8 @@ Json encode(const Snapshot& snapshot) {
   const auto share = [](double value) { return std::clamp(static_cast<float>(value), 0.0F, 1.0F); };
   Json agents = Json::array();
   for (const AgentState& a : snapshot.agents) {
-    agents.push_back({a.alive, a.fleet_group, a.coordinator, a.path,
-                      share(a.start_share), share(a.end_share), a.walk});
+    agents.push_back({a.alive, a.fleet_group, a.coordinator, a.path, share(a.start_share),
+                      share(a.end_share), a.walk});
   }
   std::vector<AgentId> radio;
   for (const auto& link : snapshot.radio_links)
@@ -162,8 +162,8 @@ Snapshot decode_snapshot(const Json& json, std::size_t segments) {
   const Json& agents = json.at("agents");
   for (const Json& a : agents) {
     snapshot.agents.push_back({static_cast<AgentId>(snapshot.agents.size()), a.at(0), a.at(1),
-                               a.at(2), indices(a.at(3), segments), within(a.at(4), 0, 1), within(a.at(5), 0, 1),
-                               indices(a.at(6), segments)});
+                               a.at(2), indices(a.at(3), segments), within(a.at(4), 0, 1),
+                               within(a.at(5), 0, 1), indices(a.at(6), segments)});
     require(snapshot.agents.back().coordinator < agents.size(), "a coordinator is no agent");
   }
   const std::vector<AgentId> radio = indices(json.at("radio"), agents.size());
