@@ -113,8 +113,11 @@ void learn_from_history(FittedModel& fitted, const Hindsight& hindsight, const E
   // A history always moves, and to deny it would pass all its variance off as flicker.
   if (given.memory_s == kForever) given.memory_s.reset();
   const auto batches = history_batches(hindsight, roads, model.kernel == KernelKind::history);
-  fill_in(model.parameters,
-          learn(batches, fitted.correlation, given, first_guess(model, network, sd_kmh)));
+  Parameters found = learn(batches, fitted.correlation, given, first_guess(model, network, sd_kmh));
+  // A batch is one district, so it misses the harm of chance correlations with all the others.
+  constexpr double kTaperShare = 0.6;
+  if (model.kernel == KernelKind::history) found.length_scale_m *= kTaperShare;
+  fill_in(model.parameters, found);
 }
 
 void learn_mean(Model& model, const Network& network, std::span<const Observation> probes) {

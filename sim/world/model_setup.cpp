@@ -122,7 +122,7 @@ std::size_t derive_window(const Scenario& scenario, std::size_t segments) {
   }
   std::size_t agents = 0;
   for (const FleetGroup& group : scenario.fleet) agents += group.agents;
-  return std::clamp(3 * segments / std::max<std::size_t>(2 * agents, 1), kShortest, kLongest);
+  return std::clamp(5 * segments / std::max<std::size_t>(4 * agents, 1), kShortest, kLongest);
 }
 
 }  // namespace roadsense
