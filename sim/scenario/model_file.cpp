@@ -205,11 +205,13 @@ Model read_model(const std::filesystem::path& file, const Network& network) {
   std::ostringstream content;
   content << std::ifstream(file, std::ios::binary).rdbuf();
   const std::string text = std::move(content).str();
-  const std::size_t mark = text.find(kTablesMark, text.find("model_version"));
-  Model model = read_header(text.substr(0, mark), file);
+  const std::size_t mark =
+      std::min(text.find(kTablesMark, text.find("model_version")), text.size());
+  // With its last line's end whole, which on Windows is two characters.
+  Model model = read_header(text.substr(0, mark + 1), file);
   if (!model.history) return model;
   try {
-    Tables(text.substr(std::min(mark, text.size())), file).read(*model.history, network);
+    Tables(text.substr(mark), file).read(*model.history, network);
   } catch (const YAML::Exception&) {
     throw InputError(file, 0, "the history is cut short or damaged; fit the model again");
   }

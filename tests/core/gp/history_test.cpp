@@ -108,3 +108,15 @@ TEST_CASE("segments that move together are found, also from leading factors alon
     CHECK(pairs > strangers + 0.1);
   }
 }
+
+TEST_CASE("a road is in most doubt between clear and full, and as usual at its usual speed") {
+  const auto profile = profile_from(test::commuter_speeds(12, 5));
+  const Usual night = profile->at(3, 2 * kHour);
+  CHECK(unrest(night, night.mean_kmh) == 1);
+  CHECK(unrest(night, 40) > 2);
+  CHECK(unrest(night, 5) < unrest(night, 40) / 2);
+  CHECK(unrest(night, 500) == unrest(night, 0));
+  CHECK(unrest(profile->at(3, 8 * kHour), 62) < 0.5);
+  CHECK(unrest(frozen_profile(*profile, 12)->at(3, 0), 40) == 1);
+  CHECK(unrest(constant_profile(60, 2)->at(3, 0), 40) == 1);
+}

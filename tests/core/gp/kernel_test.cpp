@@ -18,8 +18,7 @@ std::vector<CorrelationFamily> every_family(const Network& town) {
   // The history leaves some segments out.
   const SpeedTable speeds = test::commuter_speeds(1 + town.size() * 3 / 4, 1);
   const Hindsight past = study_history(speeds, speeds.times_s.size()).value().hindsight;
-  return {squared_exponential(std::make_shared<Embedding>(embed_midpoints(town))),
-          relational(town),
+  return {squared_exponential(std::make_shared<Embedding>(embed_midpoints(town))), relational(town),
           graph_matern(town),
           history_correlation(std::make_shared<Embedding>(embed_road_distances(town)),
                               speeds.segments, find_co_movement(past))};
@@ -185,4 +184,10 @@ TEST_CASE("the likelihood is the Gaussian density, and PITC on full support is e
   batch.block_size = 7;
   batch.support = batch.samples;
   CHECK(surprise({&batch, 1}, family, at).value == doctest::Approx(expected).epsilon(1e-6));
+}
+
+TEST_CASE("far apart, relational roads share a little, and more if their limits are the same") {
+  const MatrixXd k = matrix_of(*make_kernel(relational(test::patchy_town(9))(1), 1, 0));
+  CHECK(k(0, 1) == doctest::Approx(0.12));
+  CHECK(k(0, 3) == doctest::Approx(0.28));
 }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/gp/profiles.hpp"
 #include "core/road/paths.hpp"
 #include "sim/world/city.hpp"
 #include "tests/support/priors.hpp"
@@ -51,6 +52,8 @@ TEST_CASE("in a large city a road lies nearer to its continuation than to a turn
     sums[turns] += std::sqrt(embedding.squared_distance(link.from, link.to));
     counts[turns] += 1;
   }
-  CHECK(sums[1] / counts[1] > 1.2 * sums[0] / counts[0]);
-  CHECK(sums[1] / counts[1] < 4 * typical_spacing_m(city));
+  CHECK(sums[1] / counts[1] > 2 * sums[0] / counts[0]);
+  // Within two derived length scales, so that a turning still tells something.
+  const double length_scale_m = derive_parameters(city, std::array{50.0}, true).length_scale_m;
+  CHECK(sums[1] / counts[1] < 2 * length_scale_m);
 }

@@ -168,3 +168,19 @@ TEST_CASE_FIXTURE(Town, "a wrong model file is refused with its cause") {
   refused(good.substr(0, good.size() / 2), "damaged");
   refused(good.substr(0, good.find("\n---")), "damaged");
 }
+
+TEST_CASE("with history, blocks by agent keep readings until the fleet has come by again") {
+  Scenario scenario;
+  scenario.fleet = {{.agents = 6}, {.agents = 2}};
+  scenario.model.kernel = KernelKind::history;
+  CHECK(derive_window(scenario, 320) == 50);
+  CHECK(derive_window(scenario, 10) == 30);
+  CHECK(derive_window(scenario, 10'000) == 120);
+  scenario.fusion = FusionMethod::pic;
+  CHECK(derive_window(scenario, 320) == 50);
+  scenario.fusion = FusionMethod::local;
+  CHECK(derive_window(scenario, 320) == 120);
+  scenario.fusion = FusionMethod::d2fas_plus;
+  scenario.model.kernel = KernelKind::relational;
+  CHECK(derive_window(scenario, 320) == 120);
+}
