@@ -110,12 +110,13 @@ PreparedModel prepare_model(const ModelOptions& options, const ModelContext& con
 
 // Blocks by agent are fused as if independent, so a reading that another agent has since repeated
 // is counted twice. Where history lets the summaries carry much, an agent therefore keeps readings
-// only until the fleet is likely to have come by again.
+// only until the fleet is likely to have come by again. `local` does likewise, so that it stays
+// what `d2fas-plus` is with no radio.
 std::size_t derive_window(const Scenario& scenario, std::size_t segments) {
   constexpr std::size_t kShortest = 30;
   constexpr std::size_t kLongest = 120;
   constexpr std::array kByAgent{FusionMethod::d2fas, FusionMethod::d2fas_plus, FusionMethod::pitc,
-                                FusionMethod::pic};
+                                FusionMethod::pic, FusionMethod::local};
   if (scenario.model.kernel != KernelKind::history ||
       std::ranges::count(kByAgent, scenario.fusion) == 0) {
     return kLongest;

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
+
 #include "sim/scenario/load.hpp"
 #include "tests/sim/world/runs.hpp"
 #include "tests/support/paths.hpp"
@@ -41,6 +43,14 @@ TEST_CASE("with history, Los Angeles is mapped to 9.1 km/h, with honest error ba
   CHECK(found.rmse <= 9.1);
   CHECK(found.coverage95 >= 0.93);
   CHECK(found.coverage95 <= 0.97);
+}
+
+TEST_CASE("on Los Angeles with no radio and every default, d2fas-plus equals local") {
+  const auto scenario = real_data("los-angeles/scenario.yaml");
+  if (!scenario) return;
+  const double deaf = accuracy_of(*scenario, 1, {{"radio.loss", "1"}}).rmse;
+  const double alone = accuracy_of(*scenario, 1, {{"radio.loss", "1"}, {"fusion", "local"}}).rmse;
+  CHECK(std::abs(deaf - alone) < 1e-9);
 }
 
 TEST_CASE("without history, Bologna is mapped to 11.3 km/h, with honest error bars") {

@@ -179,6 +179,8 @@ TEST_CASE("with history, blocks by agent keep readings until the fleet has come 
   scenario.fusion = FusionMethod::pic;
   CHECK(derive_window(scenario, 320) == 50);
   scenario.fusion = FusionMethod::local;
+  CHECK(derive_window(scenario, 320) == 50);
+  scenario.fusion = FusionMethod::regional;
   CHECK(derive_window(scenario, 320) == 120);
   scenario.fusion = FusionMethod::d2fas_plus;
   scenario.model.kernel = KernelKind::relational;
