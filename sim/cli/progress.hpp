@@ -13,8 +13,8 @@ inline constexpr int kInterruptedStatus = 130;
 /// Unwinds a command after Ctrl-C, so that it leaves nothing half written.
 class Interrupted : public std::exception {};
 
-/// While it lives, Ctrl-C and SIGTERM end the program with status 130: at once, or at the next
-/// check if a Progress lives. A second one always ends it at once.
+/// While it lives, Ctrl-C, SIGTERM and SIGHUP end the program with status 130: at once, or at the
+/// next check if a Progress lives. Another, half a second later, always ends it at once.
 class InterruptHandler {
  public:
   InterruptHandler();
@@ -25,6 +25,7 @@ class InterruptHandler {
  private:
   void (*previous_interrupt_)(int);
   void (*previous_terminate_)(int);
+  void (*previous_hangup_)(int);
 };
 
 bool interrupted();
