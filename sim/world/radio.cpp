@@ -23,7 +23,9 @@ void Radio::begin_step(double time_s, std::vector<std::optional<Point>> places) 
   if (!options_.budget) return;
   for (Station& station : stations_) {
     station.credit = std::min(station.credit, station.largest) + *options_.budget;
-    station.saving = false;
+    station.awaited = std::exchange(station.withheld, 0);
+    // Half for it, or trails and walks would spend a small budget and no summary would ever go.
+    station.reserved = std::min(station.awaited, station.reserved + *options_.budget / 2);
   }
 }
 
@@ -39,18 +41,21 @@ Radio::Packet Radio::pack(const Message& message) const {
 bool Radio::afford(Station& station, std::size_t size) {
   if (!options_.budget) return true;
   station.largest = std::max(station.largest, size);
-  if (size > station.credit) {
+  const bool is_awaited = size >= station.awaited;
+  if (size > station.credit - (is_awaited ? 0 : station.reserved)) {
     ++tally_.messages_withheld;
     return false;
   }
   station.credit -= size;
+  if (is_awaited) station.reserved = 0;
   return true;
 }
 
 bool Radio::send(Packet packet) {
   const AgentId sender = packet.message->sender;
-  if (!afford(stations_[sender], packet.size)) {
-    stations_[sender].saving = true;
+  Station& station = stations_[sender];
+  if (!afford(station, packet.size)) {
+    station.withheld = std::max(station.withheld, packet.size);
     return false;
   }
   auto flood = std::make_shared<Flood>(Flood{std::move(packet), std::vector<bool>(places_.size())});
@@ -112,7 +117,7 @@ void Radio::deliver() {
       if (arriving.hop < options_.hops) reached.push_back(to);
     }
     for (const AgentId relay : reached) {
-      if (!stations_[relay].saving && afford(stations_[relay], flood.packet.size)) {
+      if (stations_[relay].withheld == 0 && afford(stations_[relay], flood.packet.size)) {
         transmit(arriving.flood, relay, arriving.hop + 1);
       }
     }

@@ -67,8 +67,11 @@ class Radio {
     /// Unspent budget carries over, up to what the largest message needs.
     std::size_t credit = 0;
     std::size_t largest = 0;
-    /// It is saving up for a message of its own, and relays nothing.
-    bool saving = false;
+    /// The largest message of its own that did not fit at this step. It then relays nothing.
+    std::size_t withheld = 0;
+    /// The one of the step before, and the part of the credit that smaller ones may not spend.
+    std::size_t awaited = 0;
+    std::size_t reserved = 0;
   };
 
   bool afford(Station& station, std::size_t size);

@@ -93,6 +93,24 @@ TEST_CASE("a budget below a message's size is saved up") {
   CHECK_EQ(line.radio.tally().messages_withheld, 20);
 }
 
+TEST_CASE("small messages do not starve a large one") {
+  Line line({.budget = kWalkBytes});
+  constexpr int kSteps = 100;
+  int small = 0;
+  int large = 0;
+  std::size_t large_bytes = 0;
+  for (int step = 0; step < kSteps; ++step) {
+    line.begin(step);
+    small += line.send() ? 1 : 0;
+    Radio::Packet packet = line.radio.pack({0, 0, Walk(40, 1)});
+    large_bytes = packet.size;
+    large += line.radio.send(std::move(packet)) ? 1 : 0;
+  }
+  CHECK_GE(large * large_bytes, 0.4 * kSteps * kWalkBytes);
+  CHECK_GE(small, 0.4 * kSteps);
+  CHECK_LE(line.radio.tally().bytes_sent, kSteps * kWalkBytes);
+}
+
 TEST_CASE("over a perfect radio a fleet drives and believes as the central methods do") {
   CHECK_LT(largest_gap(run_town({{"fusion", "d2fas"}}), run_town({{"fusion", "pitc"}})), 1e-9);
   CHECK_LT(largest_gap(run_town(), run_town({{"fusion", "pic"}})), 1e-9);
