@@ -36,6 +36,20 @@ Factor parse_factor(const std::string& text) {
   return factor_of(key, values);
 }
 
+/// The bare name of the scenario's own policy means that policy as the scenario sets it.
+void keep_parameters(Factor& factor, const PolicyChoice& policy, const Registry& registry) {
+  for (CompareCase& choice : factor.choices) {
+    if (choice.label != policy.name) continue;
+    for (const Parameter& parameter : registry.find(policy.name)->parameters) {
+      const double value = policy.settings.at(parameter.name);
+      choice.overrides.push_back(
+          {"policy." + parameter.name, parameter.kind == Parameter::Kind::flag
+                                           ? fmt::to_string(value != 0)
+                                           : fmt::to_string(value)});
+    }
+  }
+}
+
 std::vector<Factor> gather_factors(const PlanRequest& request, const Scenario& base,
                                    const Registry& registry) {
   std::vector<Factor> factors;
@@ -52,6 +66,9 @@ std::vector<Factor> gather_factors(const PlanRequest& request, const Scenario& b
     std::vector<std::string> policies;
     for (const auto& entry : registry.entries()) policies.push_back(entry.name);
     factors.push_back(factor_of("policy", policies));
+  }
+  for (Factor& factor : factors) {
+    if (factor.key == "policy") keep_parameters(factor, base.policy, registry);
   }
   return factors;
 }
@@ -88,6 +105,22 @@ std::vector<Override> overrides_of(const Plan& plan, const Combination& combinat
     overrides.insert(overrides.end(), choice->overrides.begin(), choice->overrides.end());
   }
   return overrides;
+}
+
+/// Refuses a study in which every entry would be the same fleet under another policy's name.
+void check_policy_is_used(const Plan& plan) {
+  const auto is_policy = [](const Factor& f) {
+    return f.key == "policy" || f.key.starts_with("policy.");
+  };
+  if (std::none_of(plan.factors.begin(), plan.factors.end(), is_policy)) return;
+  for (const Combination& combination : plan.combinations) {
+    for (const FleetGroup& group : combination.scenario.fleet) {
+      if (!group.policy && group.replay.empty()) return;
+    }
+  }
+  throw InputError(
+      "no group of the fleet follows the scenario's policy, so varying it changes nothing; vary a "
+      "group's own, as in --vary fleet.0.policy=patrol,random");
 }
 
 /// A value speaks for itself only where it is a name.
@@ -218,6 +251,7 @@ Plan make_plan(const PlanRequest& request, const Registry& registry, SetupCache&
       if (group.replay.empty()) combination.agents += group.agents;
     }
   }
+  check_policy_is_used(plan);
   find_contenders(plan, registry);
   return plan;
 }

@@ -254,3 +254,25 @@ TEST_CASE("a slip in the call shows before anything is written") {
     CHECK_FALSE(fs::exists(bench.scratch / "study"));
   }
 }
+
+TEST_CASE("the scenario's own policy keeps its parameters among the others") {
+  const Bench bench;
+  const auto rmse = [&](const std::string& out, const Words& options) {
+    return bench.runs(out, options + Words{"--seeds", "1"}).at(0).at("rmse");
+  };
+  for (const std::string policy :
+       {"{name: greedy-variance, lookahead: 1}", "{name: max-entropy, replan: true}"}) {
+    const std::string name = policy.substr(7, policy.find(',') - 7);
+    const std::string kept =
+        rmse(name + "-kept", {"--set", "policy=" + policy, "--vary", "policy=" + name + ",random"});
+    CHECK(kept == rmse(name + "-stated", {"--vary", "policy=" + policy}));
+    CHECK(kept != rmse(name + "-plain", {"--vary", "policy=" + name}));
+  }
+}
+
+TEST_CASE("policies that no agent would follow are not ranked") {
+  const Bench bench;
+  const Outcome outcome = bench.compare("out", {"--set", "fleet=[{agents: 2, policy: random}]"});
+  CHECK(outcome.status == 2);
+  CHECK(outcome.err.find("fleet.0.policy") != std::string::npos);
+}
