@@ -102,7 +102,9 @@ class GeoJsonReader {
     if (!reason.empty()) return draft_.leave_out(reason);
 
     Way way{id_of(feature, properties), read_road(tags)};
-    way.is_segment = !properties["segment"].empty();  // as in the program's own field.geojson
+    // The program's own field.geojson is cut and directed already.
+    way.is_segment =
+        !properties["segment"].empty() && properties.contains("mean") && properties.contains("sd");
     if (way.is_segment) way.road.backward.open = false;
     if (way.id.empty() || !ids_.insert(way.id).second) ids_are_usable_ = false;
     unread_.note(way.road);

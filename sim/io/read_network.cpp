@@ -50,7 +50,11 @@ RoadMap read_network(const NetworkOptions& options, const Warn& warn) {
   const std::filesystem::path& file = is_tables ? options.segments : options.file;
   return naming_file(file, [&] {
     const Reader read = is_tables ? &read_segment_tables : reader_for(file);
-    return finish_network(read(options, warn), options);
+    RoadMap map = finish_network(read(options, warn), options);
+    if (map.network.links().empty() && map.network.size() > 1) {
+      warn(file.string() + ": no road leads into another, so agents cannot move");
+    }
+    return map;
   });
 }
 

@@ -57,10 +57,11 @@ std::optional<int> parse_lanes(std::string_view value) {
 
 void read_directions(const Tags& tags, Road& road) {
   const std::string oneway = lower_case(tags("oneway"));
-  if (is_one_of(oneway, {"-1", "reverse"})) {
+  // A table with gaps in this column is saved with its whole numbers as 1.0.
+  if (is_one_of(oneway, {"-1", "-1.0", "reverse"})) {
     road.forward.open = false;
-  } else if (!is_one_of(oneway, {"no", "false", "0", "reversible", "alternating"})) {
-    road.backward.open = !is_one_of(oneway, {"yes", "true", "1"}) &&
+  } else if (!is_one_of(oneway, {"no", "false", "0", "0.0", "reversible", "alternating"})) {
+    road.backward.open = !is_one_of(oneway, {"yes", "true", "1", "1.0"}) &&
                          !is_one_of(tags("junction"), {"roundabout", "circular"}) &&
                          !is_one_of(tags("highway"), {"motorway", "motorway_link"});
   }

@@ -147,6 +147,26 @@ TEST_CASE("GeoJSON: lines are split where they cross, and the parts of one are j
   CHECK(left_out(map, "not lines") == 1);
 }
 
+TEST_CASE("GeoJSON: a user's own properties keep their plain meaning") {
+  Files files;
+  const auto crossing = [&](const std::string& properties, const std::string& middle = "[7,45]") {
+    const auto line = [&](const std::string& name, const std::string& points) {
+      return R"({"properties": {"segment": ")" + name + '"' + properties +
+             R"(}, "geometry": {"type": "LineString", "coordinates": [)" + points + "]}}";
+    };
+    return files
+        .network_from("a.geojson", R"({"features": [)" +
+                                       line("Main", "[6.999,45],[7,45],[7.001,45]") + ',' +
+                                       line("High", "[7,44.999]," + middle + ",[7,45.001]") + "]}")
+        .network.size();
+  };
+  CHECK(crossing("") == 8);
+  CHECK(crossing(R"(, "oneway": 1.0)") == 4);
+  CHECK(files.warnings.empty());
+  CHECK(crossing(R"(, "oneway": 1.0)", "[7,45.0005]") == 2);
+  CHECK_SAYS(files.warnings, "no road leads into another");
+}
+
 TEST_CASE("GeoJSON: a damaged file is refused") {
   Files files;
   CHECK_REFUSED(files.network_from("a.json", kGeoJson.substr(0, 200)), "a.json:3: the JSON ends");
