@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "sim/scenario/data_files.hpp"
 #include "sim/scenario/load.hpp"
 
 namespace roadsense {
@@ -29,6 +30,12 @@ std::vector<Override> ScenarioArguments::overrides() const {
 
 Scenario ScenarioArguments::load(const Registry& registry) const {
   return load_scenario(scenario, overrides(), registry);
+}
+
+std::vector<std::filesystem::path> ScenarioArguments::inputs(Scenario loaded) const {
+  std::vector<std::filesystem::path> files{scenario};
+  for (const std::filesystem::path* file : data_files(loaded)) files.push_back(*file);
+  return files;
 }
 
 void print_warning(const std::string& text) {

@@ -43,6 +43,8 @@ struct ScenarioArguments {
   std::vector<Argument> arguments();
   std::vector<Override> overrides() const;
   Scenario load(const Registry& registry) const;
+  /// The scenario's file, and those that it names.
+  std::vector<std::filesystem::path> inputs(Scenario loaded) const;
 };
 
 /// Prints a warning on standard error.

@@ -59,7 +59,7 @@ int fit(const FitArguments& arguments, const Registry& registry) {
   }
   const ModelContext context = context_of(scenario, map, traffic ? &*traffic : nullptr);
   for (Observation& probe : probes.observations) {
-    if (probes.dated) probe.time_s -= context.start.seconds;
+    probe.time_s -= start_on_clock_of(probes, context.start);
   }
 
   const Model model = fit_model(options, context, probes.observations, print_warning).model;

@@ -13,6 +13,7 @@
 #include "sim/scenario/entry.hpp"
 #include "sim/scenario/moment.hpp"
 #include "sim/study/cluster.hpp"
+#include "sim/world/period.hpp"
 #include "sim/world/prediction.hpp"
 #include "sim/world/truth.hpp"
 
@@ -54,19 +55,20 @@ double chosen_time(const std::string& text, const Prediction& prediction) {
     throw InputError("--at: neither the records nor the scenario have dates; give an offset");
   }
   if (at.dated) return at.seconds - setup.start.seconds;
-  if (!dated || text.find(':') == std::string::npos) return at.seconds;
+  const bool on_a_clock = dated || prediction.records.of_day;
+  if (!on_a_clock || text.find(':') == std::string::npos) return at.seconds;
   const double last_s = setup.start.seconds + prediction.records.observations.back().time_s;
   return midnight_before(last_s) + at.seconds - setup.start.seconds;
 }
 
-/// Round times from the first record on: round on the clock if the records have dates.
+/// Round times from the first record on: round on the records' own clock.
 void add_regular_times(std::vector<double>& times, double every_s, const Prediction& prediction) {
   const double first_s = prediction.records.observations.front().time_s;
   const double last_s = *std::max_element(times.begin(), times.end());
   if ((last_s - first_s) / every_s > kMostFields) {
     throw InputError(fmt::format("--every: that makes more than {} fields", kMostFields));
   }
-  const double zero_s = prediction.records.dated ? prediction.setup.start.seconds : 0;
+  const double zero_s = start_on_clock_of(prediction.records, prediction.setup.start);
   const double round_s = std::ceil((zero_s + first_s) / every_s) * every_s - zero_s;
   for (int i = 0; round_s + i * every_s < last_s; ++i) times.push_back(round_s + i * every_s);
 }
@@ -96,11 +98,16 @@ std::vector<FieldTime> chosen_moments(const PredictArguments& arguments, double 
 /// The result's files, which one process alone writes.
 class PredictionFiles {
  public:
-  explicit PredictionFiles(const std::string& out)
+  PredictionFiles(const std::filesystem::path& out,
+                  const std::vector<std::filesystem::path>& inputs)
       : folder_(out, {"summary.json", "field.csv", "fields.csv", "field.geojson", "map.png"}) {
-    if (!exists(std::filesystem::path(out) / kReplayFileName)) return;
+    folder_.spare(inputs);
+    if (!exists(out / "summary.json") || summary_has(out, "fields")) return;
     throw InputError(
-        out, 0, "holds a run, whose field would be overwritten; choose another folder for --out");
+        out, 0,
+        fmt::format(
+            "holds {}, which would be overwritten; choose another folder for --out",
+            exists(out / kReplayFileName) ? "a run" : "a summary.json that is no prediction's"));
   }
 
   void add_to_series(const Prediction& prediction, double time_s, const Field& field) {
@@ -166,7 +173,9 @@ int predict(const PredictArguments& arguments, const Registry& registry) {
   }
   const Scenario scenario = arguments.scenario.load(registry);
   std::optional<PredictionFiles> files;
-  if (cluster.leads()) files.emplace(arguments.out);
+  std::vector<std::filesystem::path> inputs = arguments.scenario.inputs(scenario);
+  inputs.emplace_back(arguments.observations);
+  if (cluster.leads()) files.emplace(arguments.out, inputs);
   const Prediction prediction = prepare_prediction(scenario, arguments.observations, warn);
   const Setup& setup = prediction.setup;
   const std::vector<FieldTime> moments = chosen_moments(arguments, ahead_s, prediction, warn);

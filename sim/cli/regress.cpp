@@ -145,6 +145,7 @@ int run(const RegressArguments& given) {
   const PointTable queries = read_points(given.query, train);
   std::vector<Answer> answers = wanted_answers(given, train);
   if (!given.plot.empty()) check_plot(given.plot, train);
+  refuse_to_replace({given.train, given.query, given.support_file}, given.out);
   std::optional<StagedFile> out;
   std::optional<StagedFile> plot;
   if (cluster.leads()) out.emplace(given.out);

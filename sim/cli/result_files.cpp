@@ -57,14 +57,23 @@ void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& s
   write_file(folder / "summary.json", json.dump(2) + '\n');
 }
 
+bool summary_has(const std::filesystem::path& folder, const std::string& figure_name) {
+  const Json json =
+      Json::parse(std::ifstream(folder / "summary.json"), nullptr, /*allow_exceptions=*/false);
+  return json.contains("format_version") && json.contains(figure_name);
+}
+
 void print_result(const std::string& name, const RunSummary& summary) {
   const auto value = [&](const char* key) { return figure(summary.figures, key); };
   fmt::print("{}: {} on {}, {}, {}, {:.1f} s\n", name, counted(value("agents"), "agent"),
              counted(value("segments"), "segment"), counted(value("steps"), "step"),
              counted(value("observations"), "observation"), figure(summary.seconds, "total"));
   if (!std::isnan(value("rmse"))) {
-    fmt::print("rmse {:.2f} km/h (prior {:.2f}, one agent {:.2f}), {:.1f}% inside the 95% band\n",
-               value("rmse"), value("prior_rmse"), value("agent_rmse"), 100 * value("coverage95"));
+    const double agent = value("agent_rmse");
+    fmt::print("rmse {:.2f} km/h (prior {:.2f}{}), {:.1f}% inside the 95% band\n", value("rmse"),
+               value("prior_rmse"),
+               std::isnan(agent) ? "" : fmt::format(", one agent {:.2f}", agent),
+               100 * value("coverage95"));
   }
 }
 

@@ -12,6 +12,9 @@ void write_field_files(StagedFolder& folder, const Setup& setup, const Snapshot&
 /// `summary.json`. Whole numbers are written as such, and NaN as null.
 void write_summary(StagedFolder& folder, std::uint64_t seed, const RunSummary& summary);
 
+/// Whether `folder` holds a `summary.json` of this program's, with that figure in it.
+bool summary_has(const std::filesystem::path& folder, const std::string& figure_name);
+
 /// The short result on standard output.
 void print_result(const std::string& name, const RunSummary& summary);
 

@@ -92,6 +92,7 @@ RunSummary simulate_into(StagedFolder& folder, const std::shared_ptr<const Setup
 int run(const RunArguments& arguments, const Registry& registry) {
   const Scenario scenario = arguments.scenario.load(registry);
   StagedFolder folder(arguments.out, result_names());
+  folder.spare(arguments.scenario.inputs(scenario));
   const auto setup = SetupCache().prepare(scenario, print_warning);
   const std::string yaml = scenario_yaml(setup->scenario, arguments.out, registry);
   print_result(scenario.name, simulate_into(folder, setup, yaml, registry));

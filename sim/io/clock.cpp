@@ -90,6 +90,20 @@ std::optional<double> parse_date_time(std::string_view text, DateOrder order) {
   return stamp->day_first_s;
 }
 
+std::optional<double> parse_compact_date(double number) {
+  constexpr std::size_t kDigits = 14;
+  std::string digits = fmt::format("{:.0f}", number);
+  const bool has_whole_parts =
+      digits.size() >= 8 && digits.size() <= kDigits && digits.size() % 2 == 0;
+  if (number != std::floor(number) || !has_whole_parts || digits < "1990" || digits > "2100")
+    return std::nullopt;
+  digits.resize(kDigits, '0');
+  std::istringstream in(digits);
+  date::sys_seconds time{};
+  if (date::from_stream(in, "%4Y%2m%2d%2H%2M%2S", time).fail()) return std::nullopt;
+  return static_cast<double>(time.time_since_epoch().count());
+}
+
 std::optional<double> parse_time_of_day(std::string_view text) {
   std::string time = lower_case(trim(text));
   const bool afternoon = time.ends_with("pm");

@@ -26,6 +26,9 @@ std::optional<Timestamp> parse_timestamp(std::string_view text);
 /// days and `order` does not say which.
 std::optional<double> parse_date_time(std::string_view text, DateOrder order = DateOrder::unstated);
 
+/// Local clock seconds from a number such as 20240131 or 20240131071500, of 1990 to 2099.
+std::optional<double> parse_compact_date(double number);
+
 /// Seconds from `07:15`, `07:15:00.5`, `7:15 PM`, `31:00:00` or SUMO's `1:07:00:00`.
 std::optional<double> parse_time_of_day(std::string_view text);
 

@@ -111,7 +111,7 @@ class ProbeReader {
     if (poses_) snap_poses();
     const std::size_t parked = silence_parked(records_);
 
-    ProbeRecords result{.dated = times.dated};
+    ProbeRecords result{.dated = times.dated, .of_day = times.of_day};
     for (const Record& record : records_) keep(record.seen, result);
     report(parked, result.observations.size());
     std::stable_sort(
@@ -216,6 +216,11 @@ class ProbeReader {
     const std::string text = fmt::to_string(fmt::join(notes_, "; "));
     if (kept == 0) throw InputError(table_.path(), 0, "no record can be used: " + text);
     if (!text.empty()) warn_(table_.path().string() + ": " + text);
+    if (!agent_) {
+      warn_(table_.path().string() +
+            ": there is no column 'agent', so all records count as one vehicle's; if it has "
+            "another name, set probes.columns.agent");
+    }
     cells_.warn_of_unit(map_, warn_);
   }
 

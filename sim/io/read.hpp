@@ -38,6 +38,8 @@ struct ProbeRecords {
   std::vector<Observation> observations;
   std::vector<std::string> agent_names;
   bool dated = false;
+  /// The times count from the midnight before the run's start.
+  bool of_day = false;
 };
 
 /// For `positions`, a record needs no speed, and NaN stands for one that it lacks.

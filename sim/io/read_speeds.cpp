@@ -18,6 +18,10 @@ SpeedTable read_either_format(const SpeedFile& source, const RoadMap& map, const
 SpeedTable read_speeds(const SpeedFile& source, const RoadMap& map, const Warn& warn) {
   SpeedTable table =
       naming_file(source.file, [&] { return read_either_format(source, map, warn); });
+  if (source.start && table.dated && source.start->seconds != table.times_s.front()) {
+    warn(source.file.string() +
+         ": has dates of its own, so its start is not used; time.start says when the run begins");
+  }
   if (source.start && !table.dated) {
     for (double& time_s : table.times_s) time_s += source.start->seconds;
     table.end_s += source.start->seconds;

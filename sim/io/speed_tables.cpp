@@ -9,6 +9,7 @@
 #include "sim/io/speed_collector.hpp"
 #include "sim/io/speed_formats.hpp"
 #include "sim/io/text.hpp"
+#include "sim/scenario/moment.hpp"
 
 namespace roadsense {
 namespace {
@@ -87,6 +88,15 @@ void drop_empty_columns(SpeedTable& table) {
   };
   keep_columns(table.speeds_kmh);
   keep_columns(table.segments);
+}
+
+/// The file's `start` is added to undated times, but times of day that follow it hold it already.
+Times counted_from_start(Times times, const std::optional<Instant>& start) {
+  if (!times.of_day || !start || times.seconds.empty()) return times;
+  const double start_of_day_s = start->seconds - midnight_before(start->seconds);
+  if (*std::min_element(times.seconds.begin(), times.seconds.end()) < start_of_day_s) return times;
+  for (double& time_s : times.seconds) time_s -= start_of_day_s;
+  return times;
 }
 
 class SpeedTableReader {
@@ -203,7 +213,7 @@ class SpeedTableReader {
   }
 
   Times times() const {
-    if (time_) return time_->finish(warn_);
+    if (time_) return counted_from_start(time_->finish(warn_), source_.start);
     Times times;
     for (std::size_t row = 0; row < untimed_rows_; ++row) {
       times.seconds.push_back(row * source_.interval_s.value_or(0));

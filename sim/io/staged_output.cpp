@@ -49,6 +49,14 @@ void write_file(const fs::path& file, std::string_view bytes) {
   out.finish();
 }
 
+void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& output) {
+  for (const fs::path& input : inputs) {
+    std::error_code missing;
+    if (!fs::equivalent(input, output, missing)) continue;
+    throw InputError(input, 0, "is an input, and would be overwritten; choose another --out");
+  }
+}
+
 StagingArea::StagingArea(const fs::path& near) : parent_(closest_existing(near)) {
   if (!fs::is_directory(parent_)) throw InputError(parent_, 0, "is a file, not a folder");
   if (access(parent_.c_str(), W_OK | X_OK) != 0) {
@@ -101,6 +109,10 @@ StagedFolder::StagedFolder(fs::path destination, std::vector<std::string> names)
                        "another folder for --out");
     }
   }
+}
+
+void StagedFolder::spare(const std::vector<fs::path>& inputs) const {
+  for (const std::string& name : names_) refuse_to_replace(inputs, destination_ / name);
 }
 
 void StagedFolder::commit() {

@@ -25,6 +25,10 @@ class OutputFile : public std::ofstream {
 /// Writes a whole OutputFile.
 void write_file(const std::filesystem::path& file, std::string_view bytes);
 
+/// Throws InputError if `output` is one of the files that the command reads.
+void refuse_to_replace(const std::vector<std::filesystem::path>& inputs,
+                       const std::filesystem::path& output);
+
 /// A hidden folder beside a destination, made when it is first needed and removed with this object.
 class StagingArea {
  public:
@@ -62,6 +66,8 @@ class StagedFolder {
   /// names is the user's own, and the folder is refused.
   StagedFolder(std::filesystem::path destination, std::vector<std::string> names);
 
+  /// Refuses the folder if the result would replace one of these, even in an earlier result.
+  void spare(const std::vector<std::filesystem::path>& inputs) const;
   /// Where to write the file `name`.
   std::filesystem::path operator/(const std::string& name) { return area_.path() / name; }
   void commit();

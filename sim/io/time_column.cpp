@@ -51,6 +51,7 @@ void TimeColumn::add(const std::string& text) {
   }
   std::optional<double> number;
   if (!date_column_) number = table_.try_number(column_);
+  has_plain_numbers_ = has_plain_numbers_ || number.has_value();
   if (!number) number = parse_time_of_day(text);
   if (number) {
     numbers_.push_back(*number);
@@ -88,11 +89,16 @@ Times TimeColumn::finish_numbers(const Warn& warn) const {
   if (are_spreadsheet_days(numbers_)) {
     throw error(first_, "looks like a spreadsheet's day number; save the column as dates");
   }
-  Times times{numbers_};
+  if (std::all_of(numbers_.begin(), numbers_.end(), parse_compact_date) && !numbers_.empty()) {
+    Times times{numbers_, true};
+    for (double& time : times.seconds) time = *parse_compact_date(time);
+    return times;
+  }
+  Times times{.seconds = numbers_, .of_day = !has_plain_numbers_};
   const auto is_unix = [](double number) { return std::abs(number) >= kEarliestUnixS; };
   if (std::none_of(numbers_.begin(), numbers_.end(), is_unix)) return times;
 
-  times.dated = true;
+  times = {numbers_, true};
   for (double& time : times.seconds) {
     // Milliseconds, microseconds and nanoseconds are all in use.
     for (int step = 0; step < 3 && time >= kLatestUnixS; ++step) time /= 1000;

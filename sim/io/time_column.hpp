@@ -11,6 +11,8 @@ namespace roadsense {
 struct Times {
   std::vector<double> seconds;
   bool dated = false;
+  /// They were written as `07:15`, and count from a midnight that the table does not name.
+  bool of_day = false;
 };
 
 /// Collects the times of a table. What they mean is settled only at the end, since any one row,
@@ -46,6 +48,7 @@ class TimeColumn {
   Column date_column_;
   std::unordered_map<std::string, std::size_t> place_of_;
   std::vector<double> numbers_;
+  bool has_plain_numbers_ = false;
   std::vector<Timestamp> dates_;
   Witness first_;
   std::optional<Witness> only_day_first_;

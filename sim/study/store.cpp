@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "sim/io/staged_output.hpp"
+#include "sim/scenario/data_files.hpp"
 #include "sim/scenario/load.hpp"
 
 namespace roadsense {
@@ -30,17 +31,6 @@ void add(Checksum& checksum, std::istream&& in) {
 }
 
 std::string hex(const Checksum& checksum) { return fmt::format("{:016x}", checksum.checksum()); }
-
-std::vector<fs::path*> data_files(Scenario& scenario) {
-  std::vector<fs::path*> files{&scenario.network.file, &scenario.network.segments,
-                               &scenario.network.links, &scenario.model.file};
-  for (auto* speeds : {&scenario.traffic.recorded, &scenario.model.history}) {
-    if (*speeds) files.insert(files.end(), {&(*speeds)->file, &(*speeds)->locations});
-  }
-  for (FleetGroup& group : scenario.fleet) files.push_back(&group.replay);
-  std::erase_if(files, [](const fs::path* file) { return file->empty(); });
-  return files;
-}
 
 /// A GMNS or TNTP network is several files, of which a scenario names one or the folder.
 std::vector<fs::path> network_files(const fs::path& named) {

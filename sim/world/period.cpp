@@ -62,10 +62,16 @@ Instant resolve_start(const TimeOptions& time, const SpeedTable* recorded) {
 }
 
 void date_by_records(TimeOptions& time, const ProbeRecords& records) {
-  if (!records.dated || records.observations.empty() || (time.start && time.start->dated)) return;
-  const Instant first{std::floor(records.observations.front().time_s), true};
+  const bool on_a_clock = records.dated || records.of_day;
+  if (!on_a_clock || records.observations.empty() || (time.start && time.start->dated)) return;
+  const Instant first{std::floor(records.observations.front().time_s), records.dated};
   time.start = time.start ? counted_from(first, time) : first;
-  time.start_is_time_of_day = false;
+  time.start_is_time_of_day = records.of_day;
+}
+
+double start_on_clock_of(const ProbeRecords& records, Instant start) {
+  if (records.of_day) return start.seconds - midnight_before(start.seconds);
+  return records.dated ? start.seconds : 0;
 }
 
 double resolve_duration(const Scenario& scenario, const SpeedTable* recorded, Instant start,

@@ -10,8 +10,12 @@ namespace roadsense {
 /// recording's ends, since a prediction may lie beyond them.
 Instant resolve_start(const TimeOptions& time, const SpeedTable* recorded);
 
-/// Where `time.start` has no date and the records have, it takes its date from the first of them.
+/// Where `time.start` has no date, it counts from the first record, if that has a date or a time of
+/// day.
 void date_by_records(TimeOptions& time, const ProbeRecords& records);
+
+/// The time that a record made at `start` would have. Plain seconds count from the start.
+double start_on_clock_of(const ProbeRecords& records, Instant start);
 
 /// Refuses a run that leaves the recording, or that has too many steps.
 double resolve_duration(const Scenario& scenario, const SpeedTable* recorded, Instant start,

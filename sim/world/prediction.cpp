@@ -21,7 +21,7 @@ Instant start_of(const Setup& setup, const ProbeRecords& records, const Warn& wa
   if (!setup.recorded || (setup.recorded->dated && !scenario.time.start)) {
     date_by_records(scenario.time, records);
   }
-  if (!scenario.time.start && !setup.recorded &&
+  if (!records.dated && !setup.scenario.time.start && !setup.recorded &&
       (scenario.model.history || !scenario.model.file.empty())) {
     warn("neither the records nor time.start give a date, which a prior from history needs");
   }

@@ -103,12 +103,12 @@ void settle_period(Setup& setup, const Warn& warn) {
 
 void count_from_start(ProbeRecords& records, const std::filesystem::path& file,
                       const Setup& setup) {
-  if (!records.dated) return;
-  if (setup.recorded && !setup.recorded->dated) {
+  if (records.dated && setup.recorded && !setup.recorded->dated) {
     throw InputError(file, 0,
                      "has dates, but the traffic file has none; date it with traffic.start");
   }
-  for (Observation& record : records.observations) record.time_s -= setup.start.seconds;
+  for (Observation& record : records.observations)
+    record.time_s -= start_on_clock_of(records, setup.start);
 }
 
 double best_sensor_noise_kmh(const Scenario& scenario) {

@@ -23,7 +23,8 @@ struct Setup {
   double seconds = 0;
 };
 
-/// Makes the times of dated records count from `setup.start`, as those of the others already do.
+/// Makes the times of records on a clock count from `setup.start`, as those of the others already
+/// do.
 void count_from_start(ProbeRecords& records, const std::filesystem::path& file, const Setup& setup);
 
 double best_sensor_noise_kmh(const Scenario& scenario);

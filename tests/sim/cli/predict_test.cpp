@@ -152,4 +152,26 @@ TEST_CASE("--holdout scores the field that the other vehicles' records give") {
   }
 }
 
+TEST_CASE("predict does not take the user's summary.json for an earlier result") {
+  const Scratch scratch;
+  const auto summary = scratch.write("summary.json", R"({"mine": 1})");
+  const auto fields = scratch.write("fields.csv", "mine");
+  CHECK(refusal(predict("changing", scratch.path())).c_str() == doctest::Contains("overwritten"));
+  CHECK(read_file(summary) == R"({"mine": 1})");
+  CHECK(read_file(fields) == "mine");
+}
+
+TEST_CASE("records with times of day lie on the clock, and not that long after the start") {
+  const Scratch scratch;
+  const auto time_of_day = [](double s) { return format_date_time(6 * 3600 + s).substr(11); };
+  const auto records = scratch.write("clock.csv", records_until(1e9, time_of_day));
+  succeed(predict("changing", scratch / "offsets", {"--at", "10min"}));
+  for (const std::string start : {"", "2012-03-06 06:00", "06:00"}) {
+    succeed(predict("changing", scratch / "clock",
+                    {"--set", "time.start=" + start, "--at", "06:10"}, records));
+    CHECK(largest_difference(scratch / "clock/field.csv", scratch / "offsets/field.csv") < 1e-9);
+    CHECK(summary_figure(scratch / "clock", "time") == 600);
+  }
+}
+
 }  // namespace roadsense::test

@@ -78,10 +78,14 @@ TEST_CASE("an earlier result outlives a failure and Ctrl-C, and the user's files
 
   CHECK(refusal({"run", scenario, "--out", out, "--set", "fleet.start=[nowhere]"}).c_str() ==
         Contains("no segment 'nowhere'"));
-  CHECK(run_program({"timeout", "--preserve-status", "--signal=INT", "2", build_dir() / "roadsense",
-                     "run", scenario, "--out", out, "--set", "time.duration=3000d"})
-            .status == 130);
-  CHECK(folder_content(out) == before);
+  // `timeout` sends its signal twice: to the process, and to its group.
+  for (const char* signal : {"--signal=INT", "--signal=HUP"}) {
+    CHECK(run_program({"env", "--default-signal", "timeout", "--preserve-status", signal, "2",
+                       build_dir() / "roadsense", "run", scenario, "--out", out, "--set",
+                       "time.duration=3000d"})
+              .status == 130);
+    CHECK(folder_content(out) == before);
+  }
 
   scratch.write("out/field.geojson", "of an earlier network");
   succeed({"run", scenario, "--out", out});
@@ -145,6 +149,19 @@ TEST_CASE("the fleet maps real traffic") {
     succeed({"run", scratch / "a/scenario.yaml", "--out", scratch / "again"});
     CHECK(read_file(scratch / "again/field.csv") == read_file(scratch / "a/field.csv"));
   }
+}
+
+TEST_CASE("a run does not overwrite what it reads from an earlier result") {
+  const Scratch scratch;
+  const std::string scenario = scratch.write("small.yaml", kSmall);
+  const std::string out = scratch / "out";
+  succeed({"run", scenario, "--out", out});
+  const std::string edited = scratch.write("out/scenario.yaml", "# mine\n" + kSmall);
+  const auto before = folder_content(out);
+  CHECK(refusal({"run", edited, "--out", out}).c_str() == Contains("is an input"));
+  CHECK(refusal({"run", scenario, "--out", out, "--set", "fleet={replay: out/observations.csv}"})
+            .c_str() == Contains("is an input"));
+  CHECK(folder_content(out) == before);
 }
 
 }  // namespace roadsense::test

@@ -82,4 +82,12 @@ TEST_CASE("degrees are refused on a network that has no place on Earth") {
   CHECK(files.probes(map, "time,x,y,speed\n0,95,5,30\n").observations.at(0).segment == 1);
 }
 
+TEST_CASE_FIXTURE(Street, "a vehicle column of an unknown name is pointed out") {
+  const std::string text = "time,plate,segment,speed\n0,a,9:1:3,30\n";
+  CHECK(records(text) == "0 0 9:1:3 30\n");
+  CHECK_SAYS(warnings, "probes.columns.agent");
+  CHECK(records(text, "columns: {agent: plate}") == "0 a 9:1:3 30\n");
+  CHECK(warnings.empty());
+}
+
 }  // namespace roadsense::test

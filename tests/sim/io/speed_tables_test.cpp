@@ -157,6 +157,25 @@ TEST_CASE_FIXTURE(Speeds, "times in UTC are converted to the zone that is given"
   CHECK_REFUSED(start("1719813600", "timezone: Rome"), "'Rome' is not a time zone");
 }
 
+TEST_CASE_FIXTURE(Speeds, "dates with no separators are not Unix times") {
+  CHECK(start("20120306061930") == "2012-03-06 06:19:30");
+  CHECK(start("201203060619") == "2012-03-06 06:19");
+  CHECK(start("2012030606") == "2012-03-06 06:00");
+  CHECK(start("20120306") == "2012-03-06 00:00");
+  CHECK(warnings.empty());
+  CHECK(rows("time,7\n201203060659,50\n201203060700,40\n") == "0: 50\n60: 40\n");
+  CHECK(rows("time,7\n2012030606,50\n2012030666,40\n") == "0: 50\n60: 40\n");
+}
+
+TEST_CASE_FIXTURE(Speeds, "start dates times of day, and is added to times that have elapsed") {
+  CHECK(start("06:00", "start: 2012-03-06 06:00") == "2012-03-06 06:00");
+  CHECK(start("06:00", "start: 2012-03-06 00:00") == "2012-03-06 06:00");
+  CHECK(start("00:05:00", "start: 2012-03-06 06:00") == "2012-03-06 06:05");
+  CHECK(start("25200", "start: 2012-03-06 06:00") == "2012-03-06 13:00");
+  CHECK(start("2024-01-31 07:00", "start: 2012-03-06 06:00") == "2024-01-31 07:00");
+  CHECK_SAYS(warnings, "start is not used");
+}
+
 TEST_CASE_FIXTURE(Speeds, "what is ambiguous or broken gets its line and its cause") {
   CHECK_REFUSED(start("01/02/2024 07:00"), "speeds:2: '01/02/2024 07:00' could be either of two");
   CHECK_REFUSED(start("soon"), "speeds:2: 'soon' is not a time");

@@ -100,3 +100,13 @@ TEST_CASE("regress finds a query's columns by name, and learns what is left out"
     CHECK(read_file(scratch / "out.csv") == kept);
   }
 }
+
+TEST_CASE("regress does not overwrite its input") {
+  const Scratch scratch;
+  const std::string table = "x,y\n0,1\n1,2\n2,4\n";
+  const std::string train = scratch.write("train.csv", table);
+  CHECK(run_roadsense(
+            {"regress", "--train", train, "--query", train, "--out", scratch / "./train.csv"})
+            .status == 2);
+  CHECK(read_file(train) == table);
+}
