@@ -1,19 +1,12 @@
 #include "core/sensing/lookahead.hpp"
 
-#include "core/sensing/surroundings.hpp"
+#include <utility>
 
 namespace roadsense::sensing {
 namespace {
 
-// An agent looks far afield at every so many plans, over at most so many segments.
+// An agent looks far afield at every so many plans.
 constexpr std::size_t kSurveyEvery = 4;
-constexpr std::size_t kSurveyed = 3000;
-// A district is judged by about this many segments at the end of the way there.
-constexpr double kDistrictLinks = 4;
-// It must promise this many times the variance of the best walk nearby...
-constexpr double kWorthTheJourney = 6;
-// ...after its promise is halved for this many links of distance.
-constexpr double kHalvingLinks = 40;
 
 }  // namespace
 
@@ -30,8 +23,13 @@ LookaheadPolicy::LookaheadPolicy(const Settings& settings)
       discount_(settings.at("discount")) {}
 
 void LookaheadPolicy::propose(const AgentView& agent, Outbox& /*outbox*/) {
-  // Agents plan one after another, so the costly variances are fetched here, on all threads.
+  // Agents plan one after another, so what is costly is done here, on all threads.
   agent.prefetch(within_reach(agent));
+  if (survey_is_due(agent)) survey_.emplace(agent);
+}
+
+bool LookaheadPolicy::survey_is_due(const AgentView& agent) const {
+  return (plans_ + agent.id()) % kSurveyEvery == 0;
 }
 
 std::vector<SegmentIndex> LookaheadPolicy::within_reach(const AgentView& agent) const {
@@ -40,6 +38,8 @@ std::vector<SegmentIndex> LookaheadPolicy::within_reach(const AgentView& agent) 
 
 Walk LookaheadPolicy::plan(const AgentView& agent, const Inbox& inbox, Random& /*random*/) {
   const Prospects prospects(agent, inbox);
+  // It holds only where `propose` took it, and a driving agent may plan again in this step.
+  std::optional<Survey> survey = std::exchange(survey_, std::nullopt);
   const auto remaining = agent.remaining_walk();
   if (destination_ && !remaining.empty() && agent.last_visit(*destination_).time_s < set_out_s_) {
     return {remaining.begin(), remaining.end()};
@@ -47,8 +47,10 @@ Walk LookaheadPolicy::plan(const AgentView& agent, const Inbox& inbox, Random& /
   destination_.reset();
 
   Walk nearby = search(prospects);
-  if (nearby.empty() || (plans_++ + agent.id()) % kSurveyEvery != 0) return nearby;
-  Walk far = journey(prospects, nearby);
+  if (nearby.empty()) return nearby;
+  if (!survey && survey_is_due(agent)) survey.emplace(agent);
+  ++plans_;
+  Walk far = survey ? survey->journey(prospects, nearby, lookahead_) : Walk{};
   if (far.empty()) return nearby;
   destination_ = far.back();
   set_out_s_ = agent.time_s();
@@ -58,28 +60,6 @@ Walk LookaheadPolicy::plan(const AgentView& agent, const Inbox& inbox, Random& /
 Walk LookaheadPolicy::search(const Prospects& prospects) {
   const Gains of_segments = [&](std::span<const SegmentIndex> s) { return gains(prospects, s); };
   return beam_search(prospects.agent(), of_segments, lookahead_, beam_, discount_).walk;
-}
-
-Walk LookaheadPolicy::journey(const Prospects& prospects, const Walk& nearby) const {
-  double best = 0;
-  for (const SegmentIndex s : nearby) best += prospects.rough_variance(s);
-  best *= kWorthTheJourney / static_cast<double>(nearby.size());
-
-  const AgentView& agent = prospects.agent();
-  const Surroundings around(agent, agent.segment(), kSurveyed, kSurveyed);
-  std::vector<double> district(around.stops.size());
-  std::size_t destination = 0;
-  for (std::size_t i = 1; i < around.stops.size(); ++i) {
-    const Surroundings::Stop& stop = around.stops[i];
-    const double before = district[stop.previous];
-    district[i] = before + (prospects.rough_variance(stop.segment) - before) / kDistrictLinks;
-    const double promise = district[i] / (1 + static_cast<double>(stop.links) / kHalvingLinks);
-    if (stop.links > lookahead_ && promise > best) {
-      best = promise;
-      destination = i;
-    }
-  }
-  return around.walk_to(destination);
 }
 
 }  // namespace roadsense::sensing

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/sensing/beam_search.hpp"
-#include "core/sensing/prospects.hpp"
+#include "core/sensing/survey.hpp"
 
 namespace roadsense::sensing {
 
@@ -26,7 +26,7 @@ class LookaheadPolicy : public Policy {
 
  private:
   Walk search(const Prospects& prospects);
-  Walk journey(const Prospects& prospects, const Walk& nearby) const;
+  bool survey_is_due(const AgentView& agent) const;
 
   std::size_t lookahead_;
   std::size_t beam_;
@@ -35,6 +35,7 @@ class LookaheadPolicy : public Policy {
   std::optional<SegmentIndex> destination_;
   double set_out_s_ = 0;
   std::size_t plans_ = 0;
+  std::optional<Survey> survey_;
 };
 
 }  // namespace roadsense::sensing

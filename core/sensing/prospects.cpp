@@ -15,6 +15,18 @@ constexpr double kClaimKept = 0.9;
 
 }  // namespace
 
+double variance_since_visit(const AgentView& agent, SegmentIndex s) {
+  const double prior = agent.prior_variance(s);
+  const AgentView::Visit visit = agent.last_visit(s);
+  const double age_s = std::max(0.0, agent.time_s() - visit.time_s);
+  if (std::isinf(age_s)) return prior;
+  const double noise = agent.noise_variance(s);
+  const double after_reading = visit.empty ? 0 : prior * noise / (prior + noise);
+  const double rested = age_s / (age_s + kRestSteps * agent.step_s());
+  const double kept = std::exp(-2 * age_s / agent.memory_s());
+  return (1 - kept) * prior + kept * rested * after_reading;
+}
+
 Prospects::Prospects(const AgentView& agent, const Inbox& inbox)
     : agent_(agent), unclaimed_(agent.network().size(), 100) {
   for (const auto& walk : inbox.walks) {
@@ -33,16 +45,7 @@ Prospects::Prospects(const AgentView& agent, const Inbox& inbox)
 }
 
 double Prospects::rough_variance(SegmentIndex s) const {
-  const double share = unclaimed_[s] / 100.0;
-  const double prior = agent_.prior_variance(s);
-  const AgentView::Visit visit = agent_.last_visit(s);
-  const double age_s = std::max(0.0, agent_.time_s() - visit.time_s);
-  if (std::isinf(age_s)) return share * prior;
-  const double noise = agent_.noise_variance(s);
-  const double after_reading = visit.empty ? 0 : prior * noise / (prior + noise);
-  const double rested = age_s / (age_s + kRestSteps * agent_.step_s());
-  const double kept = std::exp(-2 * age_s / agent_.memory_s());
-  return share * ((1 - kept) * prior + kept * rested * after_reading);
+  return unclaimed_share(s) * variance_since_visit(agent_, s);
 }
 
 double Prospects::variance(SegmentIndex s) const {

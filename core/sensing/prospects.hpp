@@ -4,6 +4,9 @@
 
 namespace roadsense::sensing {
 
+/// The variance that the fleet's last visit leaves on `s`, by the prior alone.
+double variance_since_visit(const AgentView& agent, SegmentIndex s);
+
 /// How much one agent expects to be left to learn on each segment. Its own belief does not know
 /// where the others have just been or are about to go, so trails and announced walks cap it.
 class Prospects {
@@ -18,6 +21,7 @@ class Prospects {
   double variance(SegmentIndex s) const;
   /// The same from the prior alone, which costs next to nothing on a network of any size.
   double rough_variance(SegmentIndex s) const;
+  double unclaimed_share(SegmentIndex s) const { return unclaimed_[s] / 100.0; }
 
  private:
   const AgentView& agent_;

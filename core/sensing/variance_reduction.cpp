@@ -17,7 +17,8 @@ class VarianceReduction final : public LookaheadPolicy {
  public:
   using LookaheadPolicy::LookaheadPolicy;
 
-  void propose(const AgentView& agent, Outbox& /*outbox*/) override {
+  void propose(const AgentView& agent, Outbox& outbox) override {
+    LookaheadPolicy::propose(agent, outbox);
     const std::size_t size = agent.network().size();
     targets_ = size <= kMostTargets
                    ? all_segments(size)

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/base/parallel.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/cli/progress.hpp"
 #include "sim/cli/result_files.hpp"
@@ -77,12 +78,15 @@ RunSummary simulate_into(StagedFolder& folder, const std::shared_ptr<const Setup
     progress.advance();
   } while (!world.finished());
   files.finish();
-  replay.write(folder / kReplayFileName);
 
   RunSummary summary = world.summary();
-  write_field_files(folder, *setup, *last);
+  // On a large network, packing the replay takes as long as drawing the maps.
+  parallel_for(2, [&](std::size_t job) {
+    if (job == 0) return replay.write(folder / kReplayFileName);
+    write_field_files(folder, *setup, *last);
+    write_run_report(*setup, make_record(summary, std::move(timeline), *last), yaml, folder);
+  });
   write_file(folder / "scenario.yaml", yaml);
-  write_run_report(*setup, make_record(summary, std::move(timeline), *last), yaml, folder);
   write_summary(folder, setup->scenario.seed, summary);
   stop_if_interrupted();
   folder.commit();
