@@ -33,6 +33,9 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 include(sim/playback/races.cmake)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  target_sources(roadsense PRIVATE leaks/keep_loaded.cpp)
+endif()
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
 add_dependencies(test_study own_policy)
