@@ -23,8 +23,6 @@ Binding scalar(Member<T> member, Parse parse, Format format,
           std::move(describe)};
 }
 
-Value unless_empty(const std::string& text) { return text.empty() ? Value{} : Value::scalar(text); }
-
 Schema schema_of(const Binding& binding) {
   Schema schema;
   binding.describe(schema);
@@ -189,9 +187,11 @@ Binding registered(std::string& member, std::vector<std::string_view> names) {
   return name;
 }
 
-Binding text(std::string& member) {
+Binding text(std::string& member) { return literal(member).written_if(!member.empty()); }
+
+Binding literal(std::string& member) {
   return {[&member](const Entry& entry) { member = entry.text(); },
-          [&member](Output&) { return unless_empty(member); },
+          [&member](Output&) { return Value::scalar(member); },
           [](Schema& schema) {
             schema["type"] = {"string", "number"};
           }};
@@ -200,10 +200,11 @@ Binding text(std::string& member) {
 Binding path(fs::path& member) {
   return {[&member](const Entry& entry) { member = existing_path(entry); },
           [&member](Output& output) {
-            if (!member.empty()) output.files.push_back(&member);
+            if (member.empty()) return Value{};
+            output.files.push_back(&member);
             // Files inside the folder move with it, and the others are found wherever it goes.
             const fs::path relative = member.lexically_relative(output.folder);
-            return unless_empty(relative.empty() || *relative.begin() == ".." ? member : relative);
+            return Value::scalar(relative.empty() || *relative.begin() == ".." ? member : relative);
           },
           [](Schema& schema) {
             schema.update({{"type", "string"}, {"x-path", true}});
@@ -211,7 +212,7 @@ Binding path(fs::path& member) {
 }
 
 Binding segment(SegmentName& member) {
-  return text(member.id).then([&member](const Entry& id) { member.origin = id.value().origin; });
+  return literal(member.id).then([&member](const Entry& id) { member.origin = id.value().origin; });
 }
 
 Binding segments(std::vector<SegmentName>& member) { return list(member, segment); }

@@ -68,7 +68,10 @@ Binding moment(Member<Instant> member);
 Binding choice(Member<std::size_t> member, Names names);
 /// One of `names`, to which a user's program may add.
 Binding registered(std::string& member, std::vector<std::string_view> names);
+/// Empty means not given, and is not written.
 Binding text(std::string& member);
+/// Written even when empty: for an item of a list, or where the default is another text.
+Binding literal(std::string& member);
 /// It must exist, and is held as an absolute path.
 Binding path(std::filesystem::path& member);
 Binding segment(SegmentName& member);

@@ -76,7 +76,7 @@ Binding group(FleetGroup& o, const Registry& registry) {
       {"start", segments(o.start), "Where the first agents start."},
       {"replay", path(o.replay), "Recorded traces to follow."},
       {"share", quantity(o.share, kSomeShare), "Of the recorded vehicles, drawn by the seed."},
-      {"types", list(o.types, &text), "Replay only the vehicles of these types."},
+      {"types", list(o.types, &literal), "Replay only the vehicles of these types."},
       {"every", quantity(o.every_s, kDuration), "Keep one fix of each vehicle this often."},
       {"speeds", choice(o.speeds, kReplaySpeeds), "Read the true speeds, or report the recorded."},
       {"policy", optional(o.policy, own_policy), "Replaces the scenario's policy for this group."},

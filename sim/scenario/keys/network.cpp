@@ -51,14 +51,12 @@ Binding columns(NetworkColumns& o) {
   return block(joined(rows, position(o)));
 }
 
-Binding code(std::string& o) { return text(o); }
-
 Binding directions(DirectionCodes& o) {
   return block({
-      {"forward", list(o.forward, code), "The values for one way, as the line is drawn."},
-      {"backward", list(o.backward, code), "The values for one way, against the line."},
-      {"both", list(o.both, code), "The values for both ways."},
-      {"closed", list(o.closed, code), "The values for a road that is closed to cars."},
+      {"forward", list(o.forward, &literal), "The values for one way, as the line is drawn."},
+      {"backward", list(o.backward, &literal), "The values for one way, against the line."},
+      {"both", list(o.both, &literal), "The values for both ways."},
+      {"closed", list(o.closed, &literal), "The values for a road that is closed to cars."},
   });
 }
 

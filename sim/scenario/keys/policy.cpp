@@ -22,9 +22,9 @@ Binding number_setting(double& value, const Parameter& parameter) {
 Binding setting(Settings& o, const Parameter& parameter) {
   switch (parameter.kind) {
     case Parameter::Kind::text:
-      return text(o.texts.at(parameter.name));
+      return literal(o.texts.at(parameter.name));
     case Parameter::Kind::text_list:
-      return list(o.text_lists.at(parameter.name), text);
+      return list(o.text_lists.at(parameter.name), &literal);
     case Parameter::Kind::number_list:
       return list(o.number_lists.at(parameter.name),
                   [&parameter](double& item) { return number_setting(item, parameter); });

@@ -8,11 +8,9 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kDateOrders{"auto", "day-first", "month-first"};
 
-Binding name(std::string& o) { return text(o); }
-
 Binding columns(ColumnNames& o) {
   const Keys readings{
-      {"time", list(o.time, name), "The time's column, or those of its parts."},
+      {"time", list(o.time, &literal), "The time's column, or those of its parts."},
       {"segment", text(o.segment), "The segment id's column."},
       {"speed", text(o.speed), "The speed's column."},
       {"agent", text(o.agent), "The vehicle's column."},

@@ -60,7 +60,7 @@ Binding scenario(Scenario& o, const Registry& registry) {
   const Keys rows{
       // First, since a later format may have keys that this one lacks.
       {"version", version(), "The scenario format."},
-      {"name", text(o.name), "For titles."},
+      {"name", literal(o.name), "For titles."},
       {"seed", count(o.seed), "Fixes every random draw."},
       {"network", network(o.network), "A file, two tables, or a generated city."},
       {"traffic", traffic(o.traffic), "The hidden truth. With no file, it is generated."},

@@ -77,6 +77,33 @@ TEST_CASE("every key is read, and written back exactly") {
   CHECK(scenario_yaml(second, elsewhere.path(), {}) == yaml);
 }
 
+TEST_CASE("an empty text is still empty in the saved scenario") {
+  Registry registry;
+  registry.add({"own",
+                {{.name = "mode", .kind = Parameter::Kind::text, .default_text = "fast"},
+                 {.name = "tags", .kind = Parameter::Kind::text_list}},
+                registry.entries().front().make});
+  const std::string yaml = R"(
+name: ""
+network: {generate: city, directions: {both: ["", B]}}
+probes: {columns: {time: ["", hour]}}
+fleet: {depot: "", start: [""]}
+model: {support: [!1 ]}
+policy: {name: own, mode: "", tags: [""]}
+events: [{at: 1, close: ""}]
+)";
+  const Scenario first = parse_scenario(yaml, "rush.yaml", {}, registry);
+  const std::string saved = scenario_yaml(first, ".", registry);
+  const Scenario second = parse_scenario(saved, "rush.yaml", {}, registry);
+  CHECK(second.name.empty());
+  CHECK(second.network.directions.both == std::vector<std::string>{"", "B"});
+  CHECK(second.probes.columns.time == std::vector<std::string>{"", "hour"});
+  CHECK(second.model == first.model);
+  CHECK(second.policy.settings.texts.at("mode").empty());
+  CHECK(second.policy.settings.text_lists.at("tags") == std::vector<std::string>{""});
+  CHECK(scenario_yaml(second, ".", registry) == saved);
+}
+
 TEST_CASE("every built-in scenario loads by its name") {
   int count = 0;
   for (const Asset& file : assets()) {
