@@ -75,6 +75,16 @@ void cut_down(NetworkDraft& draft, const NetworkOptions& options) {
   }
 }
 
+void check_positions(const std::vector<Segment>& segments) {
+  const auto is_in_range = [](Point point) {
+    return std::abs(point.x) <= input_limit::kMetres && std::abs(point.y) <= input_limit::kMetres;
+  };
+  for (const Segment& segment : segments) {
+    if (std::ranges::all_of(segment.shape, is_in_range)) continue;
+    throw InputError("segment " + in_quotes(segment.id) + " has a coordinate that is too large");
+  }
+}
+
 void settle_lengths(std::vector<Segment>& segments) {
   for (Segment& segment : segments) {
     if (segment.length_m <= 0) segment.length_m = shape_length(segment.shape);
@@ -211,6 +221,7 @@ RoadMap finish_network(NetworkDraft draft, const NetworkOptions& options) {
   if (draft.segments.empty()) throw InputError("there is no road to drive on" + losses);
 
   settle_lengths(draft.segments);
+  check_positions(draft.segments);
   add_needed_u_turns(draft);
   std::sort(draft.left_out_ids.begin(), draft.left_out_ids.end());
   return {Network(std::move(draft.segments), std::move(draft.links)),

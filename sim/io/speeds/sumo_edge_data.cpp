@@ -21,7 +21,7 @@ struct Interval {
 
 double seconds_in(const XmlElement& element, std::string_view attribute) {
   const std::optional<double> clock = parse_time_of_day(element.text(attribute));
-  return clock ? *clock : element.number(attribute);
+  return clock ? *clock : element.number(attribute, input_limit::kSeconds);
 }
 
 /// The mean speed of an edge, or of its lanes by the time that vehicles spent on each.

@@ -90,7 +90,9 @@ std::optional<double> TimeColumn::clock_number() const {
 std::optional<double> TimeColumn::time_of_day(const std::string& clock) const {
   const std::optional<double> number = clock_number();
   if (!number) return parse_time_of_day(clock);
-  return holds_hours_ && *number >= 0 ? std::optional(*number * 3600) : std::nullopt;
+  // An hour may also be named by its Unix time.
+  const bool is_hours = holds_hours_ && *number >= 0 && *number < kEarliestUnixS;
+  return is_hours ? std::optional(*number * 3600) : std::nullopt;
 }
 
 void TimeColumn::add_whole(const Witness& here, int day) {
@@ -155,6 +157,9 @@ void TimeColumn::add_date(const Witness& here, Timestamp stamp) {
 Times TimeColumn::finish(const Warn& warn) const {
   if (!dates_.empty()) return finish_dates(warn);
   if (all_plain_ && !numbers_.empty()) return finish_numbers(warn);
+  const auto is_too_far = [](double time_s) { return std::abs(time_s) > input_limit::kSeconds; };
+  if (std::ranges::any_of(numbers_, is_too_far))
+    throw error(first_, "starts a column that holds a time of more than 300 years");
   Times times{.seconds = numbers_, .of_day = all_of_day_};
   if (numbers_.empty() || !days_.rows_were_in_order()) return times;
   const int first_day = *std::min_element(days_of_numbers_.begin(), days_of_numbers_.end());

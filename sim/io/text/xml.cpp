@@ -103,11 +103,12 @@ std::string XmlElement::text(std::string_view attribute) const {
   throw InputError(fmt::format("<{}> has no attribute '{}'", name_, attribute));
 }
 
-double XmlElement::number(std::string_view attribute) const {
+double XmlElement::number(std::string_view attribute, double largest) const {
   const std::string value = text(attribute);
-  if (const auto parsed = parse_number(value)) return *parsed;
-  throw InputError(
-      fmt::format("{} {} of <{}> is not a number", attribute, in_quotes(value), name_));
+  const std::optional<double> parsed = parse_number(value);
+  if (parsed && std::abs(*parsed) <= largest) return *parsed;
+  throw InputError(fmt::format("{} {} of <{}> is {}", attribute, in_quotes(value), name_,
+                               parsed ? "too large" : "not a number"));
 }
 
 void read_xml(const std::filesystem::path& path, const XmlHandler& handler, Growth growth) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -19,9 +20,9 @@ class XmlElement {
   std::string_view name() const { return name_; }
   std::size_t line() const { return line_; }
   std::optional<std::string_view> find(std::string_view attribute) const;
-  /// These throw where the attribute is missing or is no number.
+  /// These throw where the attribute is missing, is no number, or is too large either way.
   std::string text(std::string_view attribute) const;
-  double number(std::string_view attribute) const;
+  double number(std::string_view attribute, double largest = INFINITY) const;
 
  private:
   std::string_view name_;

@@ -51,6 +51,13 @@ TEST_CASE_FIXTURE(Feed, "every notation of ISO 8601 and RFC 3339 is a time") {
     CHECK_REFUSED(times("time", {stamp}), "is not a time");
 }
 
+TEST_CASE_FIXTURE(Feed, "a time beyond any recording is refused, and an hour may be a Unix time") {
+  CHECK_REFUSED(times("hour", {"1e308", "9"}), "more than 300 years");
+  CHECK_REFUSED(times("time", {"07:00", "-1e300"}), "more than 300 years");
+  CHECK_REFUSED(times("time", {"PT1S", "P999999999W"}), "more than 300 years");
+  CHECK(times("hour", {"1709535600", "1709539200"}) == "2024-03-04 07:00, 2024-03-04 08:00");
+}
+
 TEST_CASE_FIXTURE(Feed, "a time may be split over columns") {
   for (const auto& [header, value] : std::vector<std::pair<std::string, std::string>>{
            {"date,hour", "15.03.2024,8"},

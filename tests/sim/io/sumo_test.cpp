@@ -145,4 +145,15 @@ TEST_CASE("edgeData: overlapping intervals are named") {
                 "speeds:3: interval 'hour' (0 to 3600 s) overlaps 'minute' (0 to 60 s, line 2)");
 }
 
+TEST_CASE("a time or a place beyond any simulation's is refused") {
+  Files files;
+  const RoadMap map = files.network_from("a.net.xml", kNet);
+  CHECK_REFUSED(files.speeds(map, edge_data("<interval begin='0' end='1e308'/>\n")),
+                "speeds:2: end '1e308' of <interval> is too large");
+  const std::string far_out =
+      "<net><edge id='a' from='j' to='k'><lane speed='9' length='50'/></edge>"
+      "<junction id='j' x='1e308' y='0'/><junction id='k' x='0' y='0'/></net>";
+  CHECK_REFUSED(files.network_from("b.net.xml", far_out), "'a' has a coordinate that is too large");
+}
+
 }  // namespace roadsense::test

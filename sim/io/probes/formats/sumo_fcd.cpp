@@ -15,11 +15,7 @@ namespace {
 
 /// SUMO can be told which attributes to write, so any may be missing.
 double number_or_nan(const XmlElement& element, std::string_view attribute, double largest) {
-  if (!element.find(attribute)) return NAN;
-  const double number = element.number(attribute);
-  if (std::abs(number) <= largest) return number;
-  throw InputError(std::string(attribute) + ' ' + in_quotes(element.text(attribute)) +
-                   " is too large");
+  return element.find(attribute) ? element.number(attribute, largest) : NAN;
 }
 
 class FcdReader {
