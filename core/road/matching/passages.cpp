@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/road/matching/viterbi.hpp"
+
 namespace roadsense {
 namespace {
 
@@ -116,6 +118,9 @@ double winding(const Leg& leg, const Network& network) {
   return shape_m > kShortestTimedM ? std::max(stated_m / shape_m, 1.0) : 1;
 }
 
+/// NaN for a speed that no car drives, as between fixes that a faulty clock puts an instant apart.
+double if_possible(double speed_kmh) { return speed_kmh <= 3.6 * kTopSpeedMps ? speed_kmh : NAN; }
+
 /// NaN if the time is too short to tell.
 double speed_between(const Odometer::Reading& from, const Odometer::Reading& to) {
   const double seconds = to.seconds - from.seconds;
@@ -142,10 +147,11 @@ std::vector<Passage> passages_of(const Track& track, std::span<const Pause> paus
       const Odometer::Reading now = odometer.at_point(next);
       if (now.seconds - since.seconds < longest_s) continue;
       const double now_s = points[next].time_s;
-      passages.push_back(reported.count > 0
-                             ? reported.passage(leg.segment, now_s, now_s)
-                             : Passage{leg.segment, now_s, now_s,
-                                       winding(leg, network) * speed_between(since, now), NAN});
+      passages.push_back(
+          reported.count > 0
+              ? reported.passage(leg.segment, now_s, now_s)
+              : Passage{leg.segment, now_s, now_s,
+                        if_possible(winding(leg, network) * speed_between(since, now)), NAN});
       since = now;
       reported = {};
     }
@@ -168,7 +174,7 @@ std::vector<Passage> passages_of(const Track& track, std::span<const Pause> paus
                                       : speed_between(since, odometer.at(leg.end_m));
     if (is_whole || !std::isnan(speed_kmh)) {
       passages.push_back(
-          {leg.segment, left_s, after.time_s, winding(leg, network) * speed_kmh, NAN});
+          {leg.segment, left_s, after.time_s, if_possible(winding(leg, network) * speed_kmh), NAN});
     }
   }
   return passages;

@@ -82,6 +82,16 @@ TEST_CASE("floating car data reads alike as XML and CSV, and what is left out ha
   }
 }
 
+TEST_CASE("fixes that lie an instant apart give no speed between them") {
+  Files files;
+  const RoadMap map = files.network_from("a.net.xml", kNet);
+  const std::string table =
+      "timestep_time,vehicle_id,vehicle_lane,vehicle_pos,vehicle_speed\n"
+      "0,v,a_1_0,90,\n0.001,v,b_0,10,5\n";
+  CHECK(lines_of(files.probes(map, table), map) == "v/ b 18\n");
+  CHECK_SAYS(files.warnings, "1 record with no speed");
+}
+
 TEST_CASE("the unit of probe speeds is judged by the positions, and not by how slow they are") {
   Files files;
   const RoadMap map = files.network_from("a.net.xml", kNet);
