@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <roadsense/error.hpp>
 #include <string_view>
@@ -14,6 +16,8 @@ inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
 
 /// For a reader of files: puts the input into one, in the fuzzer's own folder.
 inline const char* as_file(const std::uint8_t* data, std::size_t size) {
+  // Writing over a file makes some file systems wait for the disk.
+  std::filesystem::remove("input");
   std::ofstream("input", std::ios::binary) << as_text(data, size);
   return "input";
 }
@@ -25,6 +29,9 @@ inline constexpr const char* kTown = "town.osm";
 inline void expect(bool holds) {
   if (!holds) std::abort();
 }
+
+/// Finite is not enough: sums, squares and counts of steps must stay in range too.
+inline void expect_moderate(double number) { expect(std::abs(number) < 1e13); }
 
 /// Refusing bad input is right. Any other exception is a finding.
 template <class Parse>

@@ -20,9 +20,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       const ProbeRecords records = matcher.records(use, quiet);
       fuzz::expect(std::ranges::is_sorted(records.observations, {}, &Observation::time_s));
       for (const Observation& seen : records.observations) {
-        fuzz::expect(std::isfinite(seen.time_s) && seen.segment < map.network.size() &&
-                     seen.agent < records.vehicles.size());
-        fuzz::expect(use != ProbeUse::speeds || std::isfinite(seen.speed_kmh));
+        fuzz::expect(seen.segment < map.network.size() && seen.agent < records.vehicles.size());
+        fuzz::expect_moderate(seen.time_s);
+        if (use == ProbeUse::speeds) fuzz::expect_moderate(seen.speed_kmh);
+        if (!std::isnan(seen.noise_kmh)) fuzz::expect_moderate(seen.noise_kmh);
       }
     }
   });
