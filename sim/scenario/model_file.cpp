@@ -93,6 +93,9 @@ class Tables {
   }
 
   std::vector<float> table(const std::string& key, std::size_t count, float min, float max) const {
+    // yaml-cpp 0.7 reads out of bounds when it decodes a byte beyond ASCII.
+    const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+    if (!std::ranges::all_of(root_[key].Scalar(), is_ascii)) throw damaged(key);
     const auto bytes = root_[key].as<YAML::Binary>();
     if (bytes.size() != count * sizeof(float)) throw damaged(key);
     std::vector<float> values(count);

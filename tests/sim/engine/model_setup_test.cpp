@@ -165,6 +165,8 @@ TEST_CASE_FIXTURE(Town, "a wrong model file is refused with its cause") {
   refused(with("\"s3\"", "\"elsewhere\""), "no segment 'elsewhere'");
   refused(with("\"s3\"", "\"s2\""), "damaged");
   refused(with("factors: 8", "factors: 9"), "damaged");
+  refused(with("scale: !!binary \"", "scale: !!binary \"é"), "'scale' is damaged");
+  refused(with("scale: !!binary \"", "scale: !!binary \"\\xe9"), "'scale' is damaged");
   refused(good.substr(0, good.size() / 2), "damaged");
   refused(good.substr(0, good.find("\n---")), "damaged");
 }
