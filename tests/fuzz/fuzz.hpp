@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <initializer_list>
 #include <roadsense/error.hpp>
 #include <string_view>
 
@@ -15,11 +17,24 @@ inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
 }
 
 /// For a reader of files: puts the input into one, in the fuzzer's own folder.
-inline const char* as_file(const std::uint8_t* data, std::size_t size) {
+inline const char* as_file(std::string_view text, const char* name = "input") {
   // Writing over a file makes some file systems wait for the disk.
-  std::filesystem::remove("input");
-  std::ofstream("input", std::ios::binary) << as_text(data, size);
-  return "input";
+  std::filesystem::remove(name);
+  std::ofstream(name, std::ios::binary) << text;
+  return name;
+}
+
+/// For a format of several files, which form feeds part in the input. The last ones may be missing.
+inline void as_files(std::string_view text, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    const std::string_view part = text.substr(0, text.find('\f'));
+    if (text.empty()) {
+      std::filesystem::remove(name);
+    } else {
+      as_file(part, name);
+    }
+    text.remove_prefix(std::min(part.size() + 1, text.size()));
+  }
 }
 
 /// Nine junctions near 45 N, 7 E. `run` copies it into the fuzzer's own folder.

@@ -7,25 +7,13 @@
 // Sources: sim/io/network/gis/properties.cpp sim/io/network/gis/directions.cpp
 // Sources: sim/io/network/network_draft.cpp sim/io/network/scale.cpp sim/io/network/maxspeed.cpp
 // Seeds: tests/fixtures/version-1/town.osm
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
-#include "sim/io/network/read_network.hpp"
-#include "tests/fuzz/fuzz.hpp"
+#include "tests/fuzz/network_check.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace roadsense;
-  fuzz::allow_refusal([&] {
-    const RoadMap map =
-        read_network({.file = fuzz::as_file(data, size)}, [](const std::string& /*text*/) {});
-    for (const Segment& segment : map.network.segments()) {
-      const double limit_kmh = segment.speed_limit_kmh.value_or(1);
-      fuzz::expect(segment.length_m > 0 && segment.lanes > 0 && limit_kmh > 0);
-      fuzz::expect_moderate(segment.length_m + limit_kmh);
-      for (const Point& point : segment.shape) fuzz::expect_moderate(std::hypot(point.x, point.y));
-    }
-  });
+  fuzz::check_network(fuzz::as_file(fuzz::as_text(data, size)));
   return 0;
 }

@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Warn quiet = [](const std::string& /*text*/) {};
   static const RoadMap map = read_network({.file = fuzz::kTown}, quiet);
   fuzz::allow_refusal([&] {
-    const ProbeLog log = read_probe_log(fuzz::as_file(data, size), {}, map, quiet);
+    const ProbeLog log = read_probe_log(fuzz::as_file(fuzz::as_text(data, size)), {}, map, quiet);
     ProbeMatcher matcher(log, map.network, 50);
     for (const ProbeUse use : {ProbeUse::positions, ProbeUse::reports, ProbeUse::speeds}) {
       const ProbeRecords records = matcher.records(use, quiet);

@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Warn quiet = [](const std::string& /*text*/) {};
   static const RoadMap map = read_network({.generate = GeneratedCity{40}}, quiet);
   fuzz::allow_refusal([&] {
-    const SpeedTable table = read_speeds({fuzz::as_file(data, size)}, map, quiet);
+    const SpeedTable table = read_speeds({fuzz::as_file(fuzz::as_text(data, size))}, map, quiet);
     fuzz::expect(!table.times_s.empty() && std::ranges::is_sorted(table.times_s));
     fuzz::expect(table.end_s >= table.times_s.back());
     for (const double time_s : table.times_s) fuzz::expect_moderate(time_s);

@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::ofstream("speeds.csv") << "time,a,b\n0,30,40\n";
     return read_network({.file = fuzz::kTown}, quiet);
   }();
-  const char* file = fuzz::as_file(data, size);
+  const char* file = fuzz::as_file(fuzz::as_text(data, size));
   fuzz::allow_refusal([&] {
     const NumberTable table = read_number_table(file, quiet);
     fuzz::expect(table.rows() > 0 && table.values.size() == table.rows() * table.columns());

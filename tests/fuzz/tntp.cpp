@@ -1,10 +1,10 @@
-// Sources: sim/io/network/formats/tntp_text.cpp sim/io/text/text.cpp sim/io/text/units.cpp
-// sim/io/text/data_units.cpp core/base/error.cpp
+// Sources: sim/io/network/formats/tntp*.cpp sim/io/text/text.cpp sim/io/text/units.cpp
+// Sources: sim/io/text/data_units.cpp sim/io/network/network_draft.cpp sim/io/network/scale.cpp
 #include <cmath>
 
 #include "sim/io/network/formats/tntp_text.hpp"
 
-#include "tests/fuzz/fuzz.hpp"
+#include "tests/fuzz/network_check.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace roadsense;
@@ -19,5 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const auto& node : parse_tntp_nodes(text, "node"))
       fuzz::expect(std::isfinite(node.second.x * node.second.y));
   });
+  fuzz::as_files(text, {"a_net.tntp", "a_node.tntp"});
+  fuzz::check_network("a_net.tntp");
   return 0;
 }
