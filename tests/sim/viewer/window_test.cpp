@@ -280,7 +280,8 @@ TEST_CASE("S and P save under new names, and Ctrl-C closes the window") {
   CHECK(eventually([&] { return exists(session.folder() / "town-2.png"); }));
   CHECK(test::read_file(taken) == "mine");
   session.send(SIGINT);
-  CHECK(session.finish().status == 130);
+  const test::Outcome outcome = session.finish();
+  CHECK_MESSAGE(outcome.status == 130, outcome.err);
 }
 
 TEST_CASE("--save onto the scenario keeps the earlier file beside it, even at Ctrl-C") {
@@ -289,7 +290,8 @@ TEST_CASE("--save onto the scenario keeps the earlier file beside it, even at Ct
   const std::string scenario = scratch.write("s.yaml", mine);
   Session session({scenario, "--at-step", "0", "--save", scenario});
   session.send(SIGINT);
-  CHECK(session.finish().status == 130);
+  const test::Outcome outcome = session.finish();
+  CHECK_MESSAGE(outcome.status == 130, outcome.err);
   CHECK(test::read_file(scratch / "s.earlier-1.yaml") == mine);
   CHECK(test::read_file(scenario).starts_with("version:"));
 }
