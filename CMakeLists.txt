@@ -8,6 +8,7 @@ option(ROADSENSE_MPI "Spread work over MPI ranks" OFF)
 option(ROADSENSE_PYTHON "Build the Python package" OFF)
 option(ROADSENSE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ROADSENSE_BENCHMARKS "Build the benchmarks" OFF)
+option(ROADSENSE_UNITY "Compile each layer as one unit, which is three times as fast" ON)
 option(ROADSENSE_WERROR "Treat compiler warnings as errors" OFF)
 set(ROADSENSE_VECTOR auto CACHE STRING
   "AVX2 and FMA: on, off, auto (if this processor has them) or both (chosen at each start)")

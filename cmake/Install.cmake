@@ -14,9 +14,6 @@ if(ROADSENSE_SIM)
   install(DIRECTORY docs examples DESTINATION ${doc_dir})
   # The program has these built in. The copies are for people and their editors.
   install(DIRECTORY scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/roadsense USE_SOURCE_PERMISSIONS)
-  set(schema ${PROJECT_BINARY_DIR}/scenario.schema.json)
-  add_custom_command(OUTPUT ${schema} COMMAND roadsense init --schema > ${schema}
-    DEPENDS roadsense roadsense_headless roadsense_core)
-  add_custom_target(roadsense_schema ALL DEPENDS ${schema})
-  install(FILES ${schema} DESTINATION ${CMAKE_INSTALL_DATADIR}/roadsense)
+  install(FILES ${PROJECT_BINARY_DIR}/scenario.schema.json
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/roadsense)
 endif()

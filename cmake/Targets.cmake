@@ -1,5 +1,8 @@
-function(roadsense_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+# Most of a small file's compile time goes on its headers, so a target's sources compile as one unit.
+# Names that are local to a file must therefore differ within a target.
+function(roadsense_options target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ROADSENSE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-subobject-linkage
     $<$<BOOL:${ROADSENSE_WERROR}>:-Werror>)
   # A parent project that names no build type would otherwise get algebra far too slow to use.
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
@@ -7,7 +10,7 @@ endfunction()
 
 # For a target outside the layers, which may include any private header by its path.
 function(roadsense_target target)
-  roadsense_warnings(${target})
+  roadsense_options(${target})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()
 
@@ -35,7 +38,7 @@ function(roadsense_layer name)
   set(target roadsense_layer_${name})
   roadsense_sources(sources ${name})
   add_library(${target} OBJECT ${sources})
-  roadsense_warnings(${target})
+  roadsense_options(${target})
 
   file(RELATIVE_PATH visible ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${name})
   foreach(used IN LISTS layer_USES)
@@ -56,6 +59,16 @@ function(roadsense_layer name)
   target_link_libraries(${target} PRIVATE ${layer_LINKS})
   target_sources(roadsense_${layer_IN} PRIVATE $<TARGET_OBJECTS:${target}>)
   target_link_libraries(roadsense_${layer_IN} PRIVATE ${layer_LINKS})
+endfunction()
+
+# For a large layer: each of its folders compiles as a unit of its own.
+function(roadsense_unit_for_each_folder name)
+  set_target_properties(roadsense_layer_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${name}/*)
+  foreach(folder IN LISTS folders)
+    roadsense_sources(sources ${name}/${folder})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
 endfunction()
 
 # Sets `result` to the sources in the given folders.

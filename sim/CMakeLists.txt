@@ -18,6 +18,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_path(OSMIUM_INCLUDE_DIR osmium/version.hpp REQUIRED)
 
 set(common Boost::boost fmt::fmt nlohmann_json::nlohmann_json TBB::tbb Threads::Threads)
+add_compile_definitions(ROADSENSE_VERSION="${PROJECT_VERSION}")
 install(DIRECTORY include/ TYPE INCLUDE)
 
 # Scenarios, files and the simulation.
@@ -29,6 +30,7 @@ roadsense_layer(io IN headless USES road
   LINKS ${common} BZip2::BZip2 date::date-tz EXPAT::EXPAT PkgConfig::proj ZLIB::ZLIB ${CSV_LIBRARY}
   ${CMAKE_DL_LIBS})
 target_include_directories(roadsense_layer_io SYSTEM PRIVATE ${OSMIUM_INCLUDE_DIR})
+roadsense_unit_for_each_folder(io)
 # The target gained its namespace in yaml-cpp 0.8.
 roadsense_layer(scenario IN headless USES io fusion
   LINKS ${common} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
@@ -72,8 +74,6 @@ if(ROADSENSE_VIEWER)
 endif()
 roadsense_layer(cli IN sim USES study predict playback ${viewer} LINKS ${common} CLI11::CLI11)
 
-set_property(SOURCE cli/main.cpp study/runner/store.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-  ROADSENSE_VERSION="${PROJECT_VERSION}")
 # Parsing the command line takes no time, and optimising the parser takes a lot.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -86,6 +86,8 @@ endif()
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(roadsense PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
 install(TARGETS roadsense)
+add_custom_command(TARGET roadsense POST_BUILD
+  COMMAND roadsense init --schema > ${PROJECT_BINARY_DIR}/scenario.schema.json)
 
 if(ROADSENSE_PYTHON)
   add_subdirectory(python)

@@ -1,6 +1,6 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(doctest REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(TBB REQUIRED)
@@ -49,6 +49,7 @@ endif()
 roadsense_sources(sources fuzz)
 add_library(fuzz_targets OBJECT ${sources})
 roadsense_target(fuzz_targets)
+set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(fuzz_targets PRIVATE test_support)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
@@ -56,6 +57,7 @@ add_dependencies(test_study own_policy)
 add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DGDAL=${ROADSENSE_GDAL}
   -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
   -P ${CMAKE_CURRENT_SOURCE_DIR}/install/use.cmake)
+add_test(NAME install_after_build COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/after-build)
 add_test(NAME layers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -E -x c++ /dev/null
   "-I$<JOIN:$<TARGET_PROPERTY:roadsense_layer_io,INCLUDE_DIRECTORIES>,;-I>"
   -include core/road/speeds.hpp -include sim/engine/engine.hpp -o /dev/null COMMAND_EXPAND_LISTS)

@@ -4,6 +4,9 @@
 
 namespace roadsense {
 
+inline constexpr double kHourS = 3600;
+inline constexpr double kDayS = 24 * kHourS;
+
 // Three steps of 0.1 s must reach 0.3 s, whatever the rounding.
 inline constexpr double kTimeSlack = 1e-6;
 

@@ -159,7 +159,7 @@ Vector Block::persistences() const {
 }
 
 Matrix Block::whiten(Segments segments) const {
-  if (tracked_ > 0) return rows_.topRightCorner(size_, tracked_)(Eigen::all, segments);
+  if (tracked_ > 0) return rows_.topRightCorner(size_, tracked_)(Eigen::indexing::all, segments);
   Matrix whitened = kernel_block(*prior_, segments_of(readings()), segments);
   whitened.array().colwise() *= persistences().array();
   solve_lower(lower(), whitened);

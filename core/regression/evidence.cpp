@@ -11,7 +11,7 @@ namespace {
 using Eigen::Index;
 using Eigen::MatrixXd;
 
-constexpr Index kMostBlockRows = 1000;
+constexpr Index kMostEvidenceRows = 1000;
 /// As shares of the signal's variance.
 constexpr double kJitter = 1e-8;
 constexpr double kLeastNoise =
@@ -75,7 +75,7 @@ Evidence::Evidence(const TrainingData& data, const Points& support,
   Random random(0, "learning");
   std::vector<Index> rows;
   for (const RowRun block : blocks) {
-    blocks_.push_back({std::ssize(rows), std::min(block.count, kMostBlockRows)});
+    blocks_.push_back({std::ssize(rows), std::min(block.count, kMostEvidenceRows)});
     // At random and not every so many, which on a grid could miss a whole dimension.
     std::size_t wanted = blocks_.back().count;
     for (Index i = 0; i < block.count; ++i) {

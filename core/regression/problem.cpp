@@ -42,7 +42,7 @@ void sort_into(std::span<const RowRun> blocks, const Eigen::MatrixXd& points,
   if (blocks.size() == 1) return;
   const std::span rows(order.begin() + blocks.front().first,
                        order.begin() + blocks.back().first + blocks.back().count);
-  const Eigen::MatrixXd own = points(rows, Eigen::all);
+  const Eigen::MatrixXd own = points(rows, Eigen::indexing::all);
   Eigen::Index widest = 0;
   (own.colwise().maxCoeff() - own.colwise().minCoeff()).maxCoeff(&widest);
   std::stable_sort(rows.begin(), rows.end(),

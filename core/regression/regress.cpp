@@ -186,7 +186,7 @@ RegressionResult regress(const TrainingData& data, const Points& queries,
   const MatrixXd support = scaled(prediction.support, kernel.length_scales);
   if (options.method == sod) {
     const std::vector<Index> rows = pick_rows(inputs, support_count, noise_variance);
-    inputs = inputs(rows, Eigen::all).eval();
+    inputs = inputs(rows, Eigen::indexing::all).eval();
     targets = targets(rows).eval();
     prediction.support = subset(data.inputs, rows);
   }

@@ -45,7 +45,7 @@ MatrixXd correlation(const PointRows& a, const PointRows& b) {
 
 std::vector<Index> pick_rows(const PointRows& points, std::size_t count, double noise_variance) {
   const std::vector<SegmentIndex> order = shuffled_candidates(points.rows(), count, false);
-  const MatrixXd shuffled = points(order, Eigen::all);
+  const MatrixXd shuffled = points(order, Eigen::indexing::all);
   PivotCandidates candidates(shuffled.rows());
   candidates.noise.fill(noise_variance);
   std::vector<Index> rows = pivoted_cholesky(candidates, count, [&](Index pivot) {

@@ -72,7 +72,7 @@ MatrixXd scale_paths(const Network& network, std::span<const double> weights, In
   const std::vector<SegmentIndex> landmarks =
       spread_landmarks(network, all ? kMostLandmarks : kLandmarks);
   MatrixXd squares = squared_paths(network, weights, landmarks);
-  MatrixXd gram = squares(landmarks, Eigen::all);
+  MatrixXd gram = squares(landmarks, Eigen::indexing::all);
   const Eigen::RowVectorXd means = gram.colwise().mean();
   gram.rowwise() -= means;
   gram.colwise() -= VectorXd(gram.rowwise().mean());

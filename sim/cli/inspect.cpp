@@ -28,21 +28,21 @@ bool names_scenario(const std::filesystem::path& path) {
   return ending == ".yaml" || ending == ".yml" || (ending.empty() && !is_directory(path));
 }
 
-double rounded(double value) { return std::round(value * 1000) / 1000; }
+double to_thousandths(double value) { return std::round(value * 1000) / 1000; }
 
 Json describe(const RoadMap& map) {
   const NetworkFacts facts = facts_of(map.network);
   Json report{{"segments", map.network.size()},
               {"links", map.network.links().size()},
               {"connected", facts.connected},
-              {"length_km", rounded(facts.length_km)},
+              {"length_km", to_thousandths(facts.length_km)},
               {"speed_limit_kmh", {{"min", nullptr}, {"median", nullptr}, {"max", nullptr}}},
               {"on_earth", map.projection != nullptr},
               {"left_out", Json::array()}};
   if (const auto& limit = facts.speed_limit_kmh) {
-    report["speed_limit_kmh"] = {{"min", rounded(limit->min)},
-                                 {"median", rounded(limit->median)},
-                                 {"max", rounded(limit->max)}};
+    report["speed_limit_kmh"] = {{"min", to_thousandths(limit->min)},
+                                 {"median", to_thousandths(limit->median)},
+                                 {"max", to_thousandths(limit->max)}};
   }
   for (const LeftOut& loss : map.left_out) {
     report["left_out"].push_back({{"reason", loss.reason}, {"count", loss.count}});
@@ -53,11 +53,12 @@ Json describe(const RoadMap& map) {
 Json describe(const SpeedTable& speeds) {
   const auto missing = std::count_if(speeds.speeds_kmh.begin(), speeds.speeds_kmh.end(),
                                      [](float speed) { return std::isnan(speed); });
-  return {{"segments", speeds.segments.size()},
-          {"times", speeds.times_s.size()},
-          {"start", format_moment({speeds.times_s.front(), speeds.dated})},
-          {"end", format_moment({speeds.end_s, speeds.dated})},
-          {"missing_share", rounded(static_cast<double>(missing) / speeds.speeds_kmh.size())}};
+  return {
+      {"segments", speeds.segments.size()},
+      {"times", speeds.times_s.size()},
+      {"start", format_moment({speeds.times_s.front(), speeds.dated})},
+      {"end", format_moment({speeds.end_s, speeds.dated})},
+      {"missing_share", to_thousandths(static_cast<double>(missing) / speeds.speeds_kmh.size())}};
 }
 
 void print_line(std::string_view name, const std::string& text) {

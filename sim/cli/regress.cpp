@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <boost/algorithm/string.hpp>
 #include <chrono>
 #include <cmath>

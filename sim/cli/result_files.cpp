@@ -1,6 +1,6 @@
 #include "sim/cli/result_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>

@@ -4,6 +4,7 @@
 #include <gdal.h>
 #include <ogr_srs_api.h>
 
+#include <fmt/ranges.h>
 #include <array>
 #include <memory>
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "sim/metrics/route_time.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "sim/predict/field_times.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "sim/predict/match.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

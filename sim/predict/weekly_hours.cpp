@@ -7,13 +7,13 @@
 #include <roadsense/error.hpp>
 #include <string>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/text/clock.hpp"
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
 namespace {
 
-constexpr double kDayS = 86400;
 /// 1 January 1970 was a Thursday.
 constexpr int kFirstMonday = 4;
 

@@ -7,7 +7,6 @@ roadsense_sources(sources native)
 nanobind_add_module(roadsense_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 roadsense_target(roadsense_python)
 target_link_libraries(roadsense_python PRIVATE roadsense::sim ${common})
-target_compile_definitions(roadsense_python PRIVATE ROADSENSE_VERSION="${PROJECT_VERSION}")
 set(package ${PROJECT_BINARY_DIR}/python/roadsense)
 set_target_properties(roadsense_python PROPERTIES OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)

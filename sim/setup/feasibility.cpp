@@ -1,6 +1,6 @@
 #include "sim/setup/feasibility.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 

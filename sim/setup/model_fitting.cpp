@@ -1,11 +1,12 @@
 #include "sim/setup/model_fitting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
+#include "core/base/step_time.hpp"
 #include "core/model/history/bordering.hpp"
 #include "core/model/history/probe_history.hpp"
 #include "core/model/kernels/given_correlation.hpp"
@@ -51,7 +52,7 @@ bool may_overlap_run(const SpeedTable& history, const ModelContext& context) {
   const SpeedTable* traffic = context.traffic;
   if (traffic != nullptr && same_records(history, *traffic)) return true;
   if (!history.dated || !context.start.dated) return false;
-  const double end_s = traffic != nullptr ? traffic->end_s : context.start.seconds + kDaySeconds;
+  const double end_s = traffic != nullptr ? traffic->end_s : context.start.seconds + kDayS;
   return history.times_s.front() < end_s;
 }
 

@@ -1,6 +1,6 @@
 #include "sim/setup/model_setup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

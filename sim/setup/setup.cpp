@@ -1,6 +1,6 @@
 #include "sim/setup/setup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/collaborative_call_once.h>
 
 #include <algorithm>

@@ -1,12 +1,13 @@
 #include "sim/setup/task_setup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
 
+#include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
 #include "sim/io/table/columns.hpp"
 
@@ -102,13 +103,13 @@ std::vector<double> reading_chances(const Setup& setup, const SpeedTable* histor
 
   const SpeedTable& table = history != nullptr ? *history : *setup.recorded;
   const bool on_run_clock = setup.recorded && table.dated == setup.recorded->dated;
-  const double duration_s = setup.scenario.time.duration_s.value_or(kDaySeconds);
+  const double duration_s = setup.scenario.time.duration_s.value_or(kDayS);
   std::vector<double> values(chances.size());
   double rows = 0;
   for (std::size_t row = 0; row + 1 < table.times_s.size(); ++row) {
     if (on_run_clock && table.times_s[row + 1] > setup.start.seconds) break;
-    const double days = (table.times_s[row] - setup.start.seconds) / kDaySeconds;
-    if ((days - std::floor(days)) * kDaySeconds > duration_s + 1e-3) continue;
+    const double days = (table.times_s[row] - setup.start.seconds) / kDayS;
+    if ((days - std::floor(days)) * kDayS > duration_s + 1e-3) continue;
     bool any = false;
     for (std::size_t column = 0; column < table.segments.size(); ++column) {
       if (std::isnan(table.at(row, column))) continue;

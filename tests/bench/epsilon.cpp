@@ -1,5 +1,5 @@
 // What max-entropy's threshold loses in entropy and saves in time, against the fleet's best walk.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/planning/search/joint_walk.hpp"
 #include "tests/bench/scenes.hpp"

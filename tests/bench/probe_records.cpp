@@ -1,5 +1,5 @@
 // Probe records: matching them to roads, and maps from a great many.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

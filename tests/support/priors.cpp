@@ -5,6 +5,8 @@
 #include <numeric>
 #include <roadsense/random.hpp>
 
+#include "core/base/step_time.hpp"
+
 namespace roadsense::test {
 namespace {
 
@@ -40,7 +42,7 @@ Network patchy_town(std::size_t segments, std::uint64_t seed) {
 }
 
 SpeedTable commuter_speeds(std::size_t segments, double days) {
-  SpeedTable table = empty_table(segments, std::lround(days * kDaySeconds / kInterval));
+  SpeedTable table = empty_table(segments, std::lround(days * kDayS / kInterval));
   Random random(1, "commuters");
   std::vector<double> drift(segments / 2 + 1);
   for (const double time_s : table.times_s) {

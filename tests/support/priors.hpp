@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
 #include "core/model/parameters.hpp"
 #include "core/model/prior.hpp"
@@ -10,7 +11,7 @@
 namespace roadsense::test {
 
 /// Thursday 1 March 2012, 00:00.
-inline constexpr double kThursday = 15400 * kDaySeconds;
+inline constexpr double kThursday = 15400 * kDayS;
 
 /// Segments some 200 m apart on a jittered grid, with links missing at random. The last has no
 /// links and no length. Every third has a limit of 70 km/h, and the others of 50.

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/step_time.hpp"
 #include "core/fusion/baselines/central.hpp"
 #include "core/fusion/district/learner.hpp"
 #include "core/fusion/methods.hpp"
@@ -17,7 +18,6 @@ constexpr std::size_t kMostBytes = 2'000'000'000;
 constexpr std::size_t kReadingsAtOnce = 96;
 /// When the model changes, the filter starts again this many of the longest memories back.
 constexpr double kReplayedMemories = 10;
-constexpr double kHourSeconds = 3600;
 
 /// The exact GP on every reading, as a Kalman filter over all segments. It keeps the lower triangle
 /// of what the readings have explained, K - cov, because a lapse only scales that.
@@ -88,8 +88,7 @@ class Kalman final : public Central, public Belief {
       log_.append(held.origin, held.reading);
       origins_ = std::max(origins_, held.origin + 1);
     }
-    log_.expire_before(std::floor(time_s / kHourSeconds) * kHourSeconds -
-                       kReplayedMemories * prior_.memory_s);
+    log_.expire_before(std::floor(time_s / kHourS) * kHourS - kReplayedMemories * prior_.memory_s);
     EntryTable table;
     for (AgentId origin = 0; origin < origins_; ++origin) table.add(log_.range_of(origin));
     learner_.next_step();

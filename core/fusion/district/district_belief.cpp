@@ -181,8 +181,8 @@ std::vector<double> DistrictBelief::covariance(Segments rows, Segments columns) 
     std::vector<Index> places;
     places.reserve(group.second.size());
     for (const Index j : group.second) places.push_back(districts.place_of(columns[j]));
-    const Matrix chosen = weights->of_members(Eigen::all, places);
-    block(Eigen::all, group.second) -= Matrix(cross * chosen);
+    const Matrix chosen = weights->of_members(Eigen::indexing::all, places);
+    block(Eigen::indexing::all, group.second) -= Matrix(cross * chosen);
   }
   if (std::ranges::equal(rows, columns)) block = (block + block.transpose()).eval() / 2;
 

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/step_time.hpp"
+
 namespace roadsense::fusion {
 namespace {
 
@@ -13,7 +15,6 @@ constexpr std::size_t kFewestReadings = 24;
 /// on every full hour.
 constexpr double kFirstAfterSeconds = 60;
 constexpr double kGrowth = 1.4;
-constexpr double kHourSeconds = 3600;
 
 /// A fleet whose agents all hear different things shares one budget between them.
 LearningBudget budget_of(const FusionSetting& setting) {
@@ -85,7 +86,7 @@ void Learner::keep_settled(std::vector<EntryRange>& held, double time_s) const {
   for (const EntryRange& range : held) {
     oldest_s = std::min(oldest_s, log_.at(range.origin, range.first).time_s);
   }
-  double until_s = std::floor(time_s / kHourSeconds) * kHourSeconds;
+  double until_s = std::floor(time_s / kHourS) * kHourS;
   for (double age_s = kFirstAfterSeconds; oldest_s + age_s <= time_s; age_s *= kGrowth) {
     until_s = std::max(until_s, oldest_s + age_s);
   }

@@ -20,7 +20,7 @@ constexpr Index kUnrecorded = -1;
 /// In usual links: over this distance a record's weight falls by e.
 constexpr double kReach = 0.5;
 /// Of free flow: how far a road's usual speed lies from its neighbours' even if they agree.
-constexpr float kLeastDifference = 0.1F;
+constexpr float kLeastBorderingDifference = 0.1F;
 /// Of the neighbours' trust.
 constexpr float kTrustShare = 0.7F;
 
@@ -118,7 +118,7 @@ void extend_to_bordering(History& history, const Network& network) {
     const float clear_kmh = limit_kmh > 0 ? limit_kmh : blend(free_flow, near)[0];
     const VectorXf mean = blend(means, near);
     const VectorXf between = (blend(means.cwiseAbs2(), near) - mean.cwiseAbs2())
-                                 .cwiseMax(kLeastDifference * kLeastDifference);
+                                 .cwiseMax(kLeastBorderingDifference * kLeastBorderingDifference);
     const VectorXf variance =
         blend(scales.cwiseAbs2(), near) + between / (history.sd_kmh * history.sd_kmh);
     history.segments.push_back(s);

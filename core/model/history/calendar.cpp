@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/base/step_time.hpp"
+
 namespace roadsense {
 namespace {
 
@@ -14,11 +16,11 @@ constexpr float kAnyHourWeight = 0.05F;
 }  // namespace
 
 SlotBlend::SlotBlend(double clock_s, bool dated) {
-  const double day = std::floor(clock_s / kDaySeconds);
+  const double day = std::floor(clock_s / kDayS);
   // Day 0 was a Thursday, so days 2 and 3 were a weekend.
   const double weekday = day - 7 * std::floor(day / 7);
   const std::size_t kind = dated && (weekday == 2 || weekday == 3) ? kSlotsPerDay : 0;
-  const double place = (clock_s - day * kDaySeconds) / kSlotSeconds + 0.5;
+  const double place = (clock_s - day * kDayS) / kSlotSeconds + 0.5;
   const auto next = static_cast<std::size_t>(place);
   before = kind + (next + kSlotsPerDay - 1) % kSlotsPerDay;
   after = kind + next % kSlotsPerDay;
@@ -29,7 +31,7 @@ Calendar::Calendar(const CrossValidationResiduals& past, double smoothing_s)
     : weight_(past.interval_s / kSlotSeconds), blur_(kSlotsPerDay, kSlotsPerDay) {
   blur_ =
       Eigen::MatrixXf::NullaryExpr(kSlotsPerDay, kSlotsPerDay, [&](Eigen::Index i, Eigen::Index j) {
-        const double apart = std::remainder((i - j) * kSlotSeconds, kDaySeconds) / smoothing_s;
+        const double apart = std::remainder((i - j) * kSlotSeconds, kDayS) / smoothing_s;
         return std::abs(apart) > 4 ? 0 : static_cast<float>(std::exp(-apart * apart / 2));
       });
   blur_ /= blur_.col(0).sum();

@@ -3,12 +3,13 @@
 #include <Eigen/Core>
 #include <vector>
 
+#include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
 
 // Recorded values by the time of day. Weights are counted in days of records.
 namespace roadsense {
 
-inline constexpr double kSlotSeconds = kDaySeconds / kSlotsPerDay;
+inline constexpr double kSlotSeconds = kDayS / kSlotsPerDay;
 
 /// A row a segment and a column a time, which is how a SpeedTable lies in memory.
 using Series = Eigen::Map<const Eigen::ArrayXXf>;

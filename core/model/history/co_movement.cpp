@@ -5,6 +5,7 @@
 #include <numeric>
 #include <roadsense/random.hpp>
 
+#include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
 
 namespace roadsense {
@@ -24,7 +25,7 @@ constexpr std::size_t kMostValues = std::size_t{1} << 24;
 /// have this share beside their residuals.
 constexpr double kDailyPatternShare = 0.4;
 /// A segment recorded for this long is trusted by half.
-constexpr double kHalfTrustSeconds = 2 * kDaySeconds;
+constexpr double kHalfTrustSeconds = 2 * kDayS;
 constexpr double kMostTrust = 0.9;
 
 /// Centres each column and gives it length 1. Gaps become 0, and so does a constant column.

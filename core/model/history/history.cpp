@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/quantile.hpp"
+#include "core/base/step_time.hpp"
 #include "core/model/history/calendar.hpp"
 #include "core/model/history/history_span.hpp"
 
@@ -124,7 +125,7 @@ double usual_interval_s(const std::vector<double>& times_s) {
 }
 
 std::vector<std::size_t> periods_of(const std::vector<double>& times_s, double interval_s) {
-  const double length_s = std::min(kDaySeconds, times_s.size() * interval_s / 3);
+  const double length_s = std::min(kDayS, times_s.size() * interval_s / 3);
   std::vector<std::size_t> periods{0};
   for (std::size_t row = 1; row < times_s.size(); ++row) {
     if (times_s[row] - times_s[periods.back()] >= length_s) periods.push_back(row);

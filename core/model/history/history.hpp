@@ -9,7 +9,6 @@
 
 namespace roadsense {
 
-inline constexpr double kDaySeconds = 86400;
 inline constexpr std::size_t kSlotsPerDay = 96;
 /// The quarter hours of a working day, then those of a weekend day.
 inline constexpr std::size_t kSlots = 2 * kSlotsPerDay;

@@ -22,7 +22,7 @@ constexpr Eigen::Index kMostSegments = 128;
 Eigen::ArrayXXf sample_of(const SpeedTable& table) {
   const Series all(table.speeds_kmh.data(), std::ssize(table.segments), std::ssize(table.times_s));
   const Eigen::Index stride = (all.rows() + kMostSegments - 1) / kMostSegments;
-  return all(Eigen::seq(0, Eigen::last, stride), Eigen::all);
+  return all(Eigen::seq(0, Eigen::indexing::last, stride), Eigen::indexing::all);
 }
 
 /// For each day, the tally of all before it.

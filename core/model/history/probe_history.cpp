@@ -9,6 +9,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/base/quantile.hpp"
+#include "core/base/step_time.hpp"
 
 // Weights are counted in records.
 namespace roadsense {
@@ -25,7 +26,7 @@ constexpr int kSmoothingReach = 5;
 
 using Slots = std::array<double, kSlots>;
 
-struct Record {
+struct SlotReading {
   SlotBlend slot;
   double speed_kmh = 0;
   std::size_t fold = 0;
@@ -83,7 +84,7 @@ class Departures {
 
 struct RecordedSegment {
   SegmentIndex segment = 0;
-  std::vector<Record> records;
+  std::vector<SlotReading> records;
   /// What its level is expected to be from its free-flow speed.
   double expected_kmh = 0;
 };
@@ -93,9 +94,9 @@ Slots city_rhythm(std::span<const RecordedSegment> segments) {
   Departures departures;
   for (const RecordedSegment& segment : segments) {
     double sum_kmh = kLevelShrinkage * segment.expected_kmh;
-    for (const Record& record : segment.records) sum_kmh += record.speed_kmh;
+    for (const SlotReading& record : segment.records) sum_kmh += record.speed_kmh;
     const double level_kmh = std::max(sum_kmh / (segment.records.size() + kLevelShrinkage), 1.0);
-    for (const Record& record : segment.records) {
+    for (const SlotReading& record : segment.records) {
       departures.add(record.slot, record.speed_kmh / level_kmh - 1);
     }
   }
@@ -112,13 +113,13 @@ class SegmentProfile {
       : rhythm_(rhythm) {
     double sum_kmh = kLevelShrinkage * segment.expected_kmh;
     double weight = kLevelShrinkage;
-    for (const Record& record : segment.records) {
+    for (const SlotReading& record : segment.records) {
       if (record.fold == left_out) continue;
       sum_kmh += record.speed_kmh;
       weight += at(rhythm, record.slot);
     }
     level_kmh_ = sum_kmh / weight;
-    for (const Record& record : segment.records) {
+    for (const SlotReading& record : segment.records) {
       if (record.fold == left_out) continue;
       departures_.add(record.slot, record.speed_kmh - level_kmh_ * at(rhythm, record.slot));
     }
@@ -147,13 +148,13 @@ Errors cross_validate(std::span<const RecordedSegment> segments, const Slots& rh
   Errors errors;
   errors.fill(std::vector<float>(records));
   parallel_for(segments.size(), [&](std::size_t j) {
-    const std::vector<Record>& own = segments[j].records;
+    const std::vector<SlotReading>& own = segments[j].records;
     for (std::size_t fold = 0; fold < kFolds; ++fold) {
-      if (std::ranges::find(own, fold, &Record::fold) == own.end()) continue;
+      if (std::ranges::find(own, fold, &SlotReading::fold) == own.end()) continue;
       const SegmentProfile profile(segments[j], rhythm, fold);
       for (std::size_t k = 0; k < kShrinkages.size(); ++k) {
         const Slots means = profile.means_kmh(kShrinkages[k]);
-        for (const Record& record : own) {
+        for (const SlotReading& record : own) {
           if (record.fold == fold)
             errors[k][record.place] = static_cast<float>(record.speed_kmh - at(means, record.slot));
         }
@@ -165,14 +166,14 @@ Errors cross_validate(std::span<const RecordedSegment> segments, const Slots& rh
 
 std::vector<RecordedSegment> by_segment(std::span<const Observation> records, ClockStart start,
                                         std::span<const double> free_flow_kmh) {
-  std::map<SegmentIndex, std::vector<Record>> grouped;
+  std::map<SegmentIndex, std::vector<SlotReading>> grouped;
   std::map<double, std::size_t> days;
   double speeds_kmh = 0;
   double free_flows_kmh = 0;
   for (std::size_t i = 0; i < records.size(); ++i) {
     const double clock_s = start.seconds + records[i].time_s;
     const std::size_t day =
-        days.try_emplace(std::floor(clock_s / kDaySeconds), days.size()).first->second;
+        days.try_emplace(std::floor(clock_s / kDayS), days.size()).first->second;
     grouped[records[i].segment].push_back(
         {{clock_s, start.dated}, records[i].speed_kmh, day % kFolds, i});
     speeds_kmh += records[i].speed_kmh;
@@ -190,7 +191,7 @@ std::vector<RecordedSegment> by_segment(std::span<const Observation> records, Cl
 
 std::optional<ProbeHistory> study_probes(std::span<const Observation> records, ClockStart start,
                                          std::span<const double> free_flow_kmh) {
-  if (records.empty() || records.back().time_s - records.front().time_s < kDaySeconds) return {};
+  if (records.empty() || records.back().time_s - records.front().time_s < kDayS) return {};
   const std::vector<RecordedSegment> segments = by_segment(records, start, free_flow_kmh);
   const Slots rhythm = city_rhythm(segments);
   const Errors errors = cross_validate(segments, rhythm, records.size());
@@ -209,7 +210,7 @@ std::optional<ProbeHistory> study_probes(std::span<const Observation> records, C
     const Slots means = SegmentProfile(segments[j], rhythm, kFolds).means_kmh(kShrinkages[best]);
     std::vector<double> speeds;
     double squares = kCityShrinkage * variance;
-    for (const Record& record : segments[j].records) {
+    for (const SlotReading& record : segments[j].records) {
       const double error = errors[best][record.place];
       result.held_out[record.place].speed_kmh = at(means, record.slot) + error;
       squares += error * error;

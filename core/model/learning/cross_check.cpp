@@ -22,11 +22,11 @@ constexpr std::size_t kFewestSensors = 3;
 constexpr double kFewestReadings = 20;
 /// The prior on a bias: none, or with this chance a normal one.
 constexpr double kFaultChance = 0.03;
-constexpr double kBiasSdKmh = 15;
+constexpr double kFaultySdKmh = 15;
 /// The model is never quite right, so an estimated bias is this much less sure than it says.
 constexpr double kMisfitFactor = 3;
 constexpr double kMisfitKmh = 1;
-constexpr int kSweeps = 3;
+constexpr int kFaultSweeps = 3;
 /// Squared standard errors count up to this, so that one incident condemns no sensor.
 constexpr double kLargestSquare = 25;
 /// A noisy sensor's exceed the median sensor's by this factor, and by this many standard errors.
@@ -102,7 +102,7 @@ void improve_biases(std::map<AgentId, double>& biases_kmh, const FleetSums& sums
   for (const auto& [id, of] : sums) {
     const double bias = estimate(id, of) - centre;
     const double doubt = misfit / of.precision + kMisfitKmh * kMisfitKmh;
-    const double trust = kBiasSdKmh * kBiasSdKmh / (kBiasSdKmh * kBiasSdKmh + doubt);
+    const double trust = kFaultySdKmh * kFaultySdKmh / (kFaultySdKmh * kFaultySdKmh + doubt);
     const double odds_against = (1 - kFaultChance) / kFaultChance / std::sqrt(1 - trust) *
                                 std::exp(-trust * bias * bias / (2 * doubt));
     biases_kmh[id] = odds_against < 1 ? trust * bias : 0;
@@ -136,7 +136,7 @@ SensorFaults cross_check(std::span<const Batch> batches, const Correlation& corr
   std::map<AgentId, double> biases_kmh;
   FleetSums sums = sums_of(batches, inverses, biases_kmh);
   if (sums.size() < kFewestSensors) return {};
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+  for (int sweep = 0; sweep < kFaultSweeps; ++sweep) {
     improve_biases(biases_kmh, sums);
     std::erase_if(biases_kmh, [](const auto& bias) { return bias.second == 0; });
     if (sweep == 0 && biases_kmh.empty()) break;

@@ -57,10 +57,10 @@ double pitc_neg_log_likelihood(LearnedCovariance& covariance, const Eigen::Vecto
   for (const RowRun block : blocks) {
     const auto own = Eigen::seqN(block.first, block.count);
     const Cholesky factor(covariance.between(block, block) -
-                          v(Eigen::all, own).transpose() * v(Eigen::all, own));
+                          v(Eigen::indexing::all, own).transpose() * v(Eigen::indexing::all, own));
     value += half_log_determinant(factor);
     inverses.push_back(inverse_of(factor));
-    e(Eigen::all, own).noalias() = v(Eigen::all, own) * inverses.back();
+    e(Eigen::indexing::all, own).noalias() = v(Eigen::indexing::all, own) * inverses.back();
     a(own).noalias() = inverses.back() * residuals(own);
   }
   // By Woodbury's identity, Sigma^-1 = Lambda^-1 - E^T E.
@@ -73,9 +73,9 @@ double pitc_neg_log_likelihood(LearnedCovariance& covariance, const Eigen::Vecto
   for (std::size_t b = 0; b < blocks.size(); ++b) {
     const auto own = Eigen::seqN(blocks[b].first, blocks[b].count);
     MatrixXd& w = inverses[b];
-    w.noalias() -= e(Eigen::all, own).transpose() * e(Eigen::all, own);
+    w.noalias() -= e(Eigen::indexing::all, own).transpose() * e(Eigen::indexing::all, own);
     w.noalias() -= a(own) * a(own).transpose();
-    m(Eigen::all, own).noalias() -= v(Eigen::all, own) * w;
+    m(Eigen::indexing::all, own).noalias() -= v(Eigen::indexing::all, own) * w;
     covariance.weigh(blocks[b], blocks[b], w);
   }
   support_factor.matrixU().solveInPlace(m);

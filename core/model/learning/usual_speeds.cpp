@@ -12,7 +12,7 @@ namespace {
 
 // Prior standard deviations, as shares of that of the process f.
 constexpr double kAllRoadsShare = 0.8;
-constexpr double kKindShare = 0.2;
+constexpr double kUsualKindShare = 0.2;
 constexpr double kSegmentShare = 0.35;
 
 struct SegmentTally {
@@ -67,7 +67,7 @@ std::span<const RoadKinds::Effects> RoadKinds::of(const Network& network,
 void UsualSpeeds::learn_kinds(const Prior& prior, std::span<const Residual> residuals) {
   // Variances are in units of the process's.
   Eigen::MatrixXd precision =
-      Eigen::MatrixXd::Identity(kEffects, kEffects) / (kKindShare * kKindShare);
+      Eigen::MatrixXd::Identity(kEffects, kEffects) / (kUsualKindShare * kUsualKindShare);
   precision(0, 0) = 1 / (kAllRoadsShare * kAllRoadsShare);
   Eigen::VectorXd information = Eigen::VectorXd::Zero(kEffects);
   for (const auto& [s, of] : tally(residuals)) {

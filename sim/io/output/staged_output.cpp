@@ -1,6 +1,6 @@
 #include "sim/io/output/staged_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "sim/io/places/locations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "sim/io/places/place_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

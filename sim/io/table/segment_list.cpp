@@ -1,6 +1,6 @@
 #include "sim/io/table/segment_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

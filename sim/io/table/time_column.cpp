@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/text/iso_time.hpp"
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
 namespace {
 
-constexpr double kDayS = 86400;
 // Unix seconds from 1973 on. No recording that counts from its own start lasts three years.
 constexpr double kEarliestUnixS = 1e8;
 // In the year 5138.

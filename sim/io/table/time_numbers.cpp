@@ -4,12 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/text/clock.hpp"
 
 namespace roadsense {
 namespace {
-
-constexpr double kDayS = 86400;
 
 bool fall_on_minutes(std::span<const double> days, Spelling spelling) {
   const double rounding_s = 0.001 + 0.51 * kDayS * std::pow(10, -1.0 * spelling.most_decimals);

@@ -1,10 +1,11 @@
 #include "sim/io/table/time_parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/text/clock.hpp"
 #include "sim/io/text/iso_time.hpp"
 #include "sim/io/text/text.hpp"
@@ -13,8 +14,6 @@ namespace roadsense {
 namespace {
 
 namespace names = usual_names;
-
-constexpr double kDayS = 86400;
 
 Column find_time(Cells header, std::string_view usual) {
   return find_column(header, usual, &time_unit_s,

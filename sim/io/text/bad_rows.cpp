@@ -1,6 +1,6 @@
 #include "sim/io/text/bad_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -17,13 +17,13 @@
 #include <span>
 #include <sstream>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/text/iso_time.hpp"
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
 namespace {
 
-constexpr double kDayS = 86400;
 // %Y also reads two digits, and this keeps 01/02/24 from passing as a day of the year 1.
 constexpr date::year kEarliestYear{1899};
 

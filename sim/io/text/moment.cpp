@@ -1,10 +1,11 @@
 #include "sim/io/text/moment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <roadsense/error.hpp>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/text/clock.hpp"
 #include "sim/io/text/quantity.hpp"
 #include "sim/io/text/text.hpp"
@@ -50,9 +51,6 @@ std::string format_moment(Instant moment) {
                       : format_quantity(moment.seconds, Dimension::time);
 }
 
-double midnight_before(double clock_s) {
-  constexpr double kDaySeconds = 86400;
-  return std::floor(clock_s / kDaySeconds) * kDaySeconds;
-}
+double midnight_before(double clock_s) { return std::floor(clock_s / kDayS) * kDayS; }
 
 }  // namespace roadsense

@@ -1,6 +1,6 @@
 #include "sim/render/canvas/svg_canvas.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <utility>

@@ -18,7 +18,7 @@ constexpr Colour kCaveat{150, 84, 0};
 constexpr Colour kGrid{228, 231, 236};
 
 constexpr double kTextSize = 13;
-constexpr double kMargin = 16;
+constexpr double kChartMargin = 16;
 constexpr double kLine = 22;
 constexpr double kSwatchWidth = 26;
 constexpr double kNarrowestPanel = 300;
@@ -62,7 +62,7 @@ class ChartLayout {
       : chart_(chart),
         sideways_(!chart.rows.empty()),
         columns_(std::clamp<std::size_t>(chart.panels.size(), 1, chart.width / kNarrowestPanel)),
-        cell_width_((chart.width - kMargin) / columns_),
+        cell_width_((chart.width - kChartMargin) / columns_),
         plot_height_(sideways_ ? kLine * chart.rows.size() : chart.panel_height),
         across_(sideways_ ? chart.y : chart.x, values_of(chart, !sideways_),
                 static_cast<int>(cell_width_ / 110) + 2),
@@ -77,7 +77,7 @@ class ChartLayout {
 
   void draw(Canvas& canvas) const {
     canvas.fill({0, 0, 1.0 * chart_.width, height_}, kPaper, 0);
-    canvas.text({kMargin, kLine}, shortened(chart_.title, chart_.width - 2 * kMargin, 16),
+    canvas.text({kChartMargin, kLine}, shortened(chart_.title, chart_.width - 2 * kChartMargin, 16),
                 {.size = 16, .colour = kInk, .bold = true});
     for (std::size_t p = 0; p < chart_.panels.size(); ++p) draw_panel(canvas, p);
     for (const LegendEntry& entry : legend_) {
@@ -85,7 +85,7 @@ class ChartLayout {
       canvas.text(entry.at + Pixel{kSwatchWidth + 6, 0}, entry.label, {kTextSize, kInk});
     }
     if (chart_.caveat.empty()) return;
-    canvas.text({kMargin, height_ - 0.6 * kLine}, chart_.caveat, {kTextSize - 1, kCaveat});
+    canvas.text({kChartMargin, height_ - 0.6 * kLine}, chart_.caveat, {kTextSize - 1, kCaveat});
   }
 
  private:
@@ -115,19 +115,19 @@ class ChartLayout {
 
   Pixel cell_corner(std::size_t panel) const {
     const std::size_t row = panel / columns_;
-    return {kMargin + cell_width_ * (panel % columns_), 1.8 * kLine + cell_height() * row};
+    return {kChartMargin + cell_width_ * (panel % columns_), 1.8 * kLine + cell_height() * row};
   }
 
   void lay_legend_out() {
     const std::size_t last = std::max<std::size_t>(chart_.panels.size(), 1) - 1;
-    Pixel at{kMargin, cell_corner(last).y + cell_height() + kLine / 3};
+    Pixel at{kChartMargin, cell_corner(last).y + cell_height() + kLine / 3};
     for (const ChartPanel& panel : chart_.panels) {
       for (const Series& series : panel.series) {
         const auto same = [&](const LegendEntry& e) { return e.series->label == series.label; };
         if (series.label.empty() || std::any_of(legend_.begin(), legend_.end(), same)) continue;
-        const std::string label = shortened(series.label, chart_.width - 5 * kMargin);
+        const std::string label = shortened(series.label, chart_.width - 5 * kChartMargin);
         const double width = kSwatchWidth + guess_text_width(label, kTextSize) + kLine;
-        if (at.x > kMargin && at.x + width > chart_.width) at = {kMargin, at.y + kLine};
+        if (at.x > kChartMargin && at.x + width > chart_.width) at = {kChartMargin, at.y + kLine};
         legend_.push_back({&series, label, at});
         at.x += width;
       }
@@ -152,7 +152,7 @@ class ChartLayout {
       const double x = across(tick.value, plot);
       const double half_width = guess_text_width(tick.label, kTextSize) / 2;
       canvas.line(std::array{Pixel{x, plot.y}, Pixel{x, plot.bottom()}}, 1, kGrid);
-      if (x - half_width < free_from || x + half_width > plot.right() + 2 * kMargin) continue;
+      if (x - half_width < free_from || x + half_width > plot.right() + 2 * kChartMargin) continue;
       canvas.text({x, plot.bottom() + 13}, tick.label, {kTextSize, kQuietInk, Align::centre});
       free_from = x + half_width + 6;
     }
@@ -182,13 +182,13 @@ class ChartLayout {
         shift += &other < &series ? kApart / 2 : -kApart / 2;
       }
     }
-    return std::clamp(shift, -kMargin, kMargin);
+    return std::clamp(shift, -kChartMargin, kChartMargin);
   }
 
   void draw_panel(Canvas& canvas, std::size_t index) const {
     const ChartPanel& panel = chart_.panels[index];
     const Pixel corner = cell_corner(index);
-    const double room = cell_width_ - 2 * kMargin;
+    const double room = cell_width_ - 2 * kChartMargin;
     const Box plot{corner.x + side_width_, corner.y + headroom(), room - side_width_, plot_height_};
     if (!panel.title.empty()) {
       canvas.text(corner + Pixel{0, 8}, shortened(panel.title, room),

@@ -2,18 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/text/clock.hpp"
 #include "sim/scenario/load.hpp"
 
 namespace roadsense {
 namespace {
 
-constexpr double kDayS = 86400;
 constexpr std::size_t kMostRuns = 1'000'000;
 
 Factor factor_of(const std::string& key, const std::vector<std::string>& values) {

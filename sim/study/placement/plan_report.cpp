@@ -1,6 +1,6 @@
 #include "sim/study/placement/plan_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@
 namespace roadsense {
 namespace {
 
-constexpr std::size_t kMostRows = 30;
+constexpr std::size_t kMostListedSites = 30;
 
 bool is_made_up(const Setup& setup) { return !setup.recorded && has_truth_for_model(setup); }
 
@@ -126,7 +126,7 @@ std::vector<MapPin> pins_of(const DetectorPlan& plan) {
 TextTable site_table(const Setup& setup, const DetectorPlan& plan) {
   TextTable table{
       "", {{"Rank", "Road", "Takes from the error (km/h)", "Error left (km/h)", "Has traffic"}}};
-  for (std::size_t i = 0; i < std::min(plan.sites.size(), kMostRows); ++i) {
+  for (std::size_t i = 0; i < std::min(plan.sites.size(), kMostListedSites); ++i) {
     table.rows.push_back({std::to_string(i + 1),
                           road_name(setup.map->network.segment(plan.sites[i])),
                           fixed(gain_kmh(plan, i), 3), fixed(plan.rmse_kmh[i + 1], 2),

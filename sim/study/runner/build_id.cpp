@@ -1,7 +1,7 @@
 #include "sim/study/runner/build_id.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <zlib.h>
 

@@ -7,12 +7,12 @@
 #include <roadsense/random.hpp>
 
 #include "core/base/parallel.hpp"
+#include "core/base/step_time.hpp"
 #include "core/model/profiles.hpp"
 
 namespace roadsense {
 namespace {
 
-constexpr double kHourS = 3600;
 constexpr double kSurgePeriodS = 2400;
 constexpr double kIncidentPeriodS = 600;
 constexpr double kShortestIncidentS = 600;

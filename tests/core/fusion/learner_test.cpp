@@ -17,8 +17,8 @@ using namespace roadsense::test;
 
 namespace {
 
-constexpr const char* kDistrict = "d2fas-district";
-constexpr std::size_t kAgents = 5;
+constexpr const char* kLearning = "d2fas-district";
+constexpr std::size_t kLearners = 5;
 constexpr double kStepSeconds = 60;
 
 /// Its 70 km/h roads run at 0.9 of their limit and the others at 0.5, where the prior says 0.75.
@@ -41,8 +41,8 @@ struct LearningTown : Town {
 
   /// One reading an agent, among the first 60 segments. `fault` changes those of agent 1.
   Readings drive(int step, const std::function<double(double)>& fault = {}) {
-    Readings readings(kAgents);
-    for (AgentId agent = 0; agent < kAgents; ++agent) {
+    Readings readings(kLearners);
+    for (AgentId agent = 0; agent < kLearners; ++agent) {
       const auto s = static_cast<SegmentIndex>(random.below(60));
       const double speed = speed_kmh(s) + 2 * random.normal();
       readings[agent] = {{step * kStepSeconds, s, agent == 1 && fault ? fault(speed) : speed, 4}};
@@ -72,10 +72,10 @@ const LearnedModel& model_of(Trial& fleet, AgentId agent = 0) {
 }  // namespace
 
 TEST_CASE("a fleet learns how each kind of road runs, and how little it varies") {
-  for (const char* method : {kDistrict, "full"}) {
+  for (const char* method : {kLearning, "full"}) {
     CAPTURE(std::string(method));
     LearningTown town;
-    Trial fleet(town, {method, kAgents});
+    Trial fleet(town, {method, kLearners});
     town.run(fleet);
     const Parameters& start = town.prior.learning->start;
     const Parameters& learned = model_of(fleet).parameters();
@@ -89,7 +89,7 @@ TEST_CASE("a fleet learns how each kind of road runs, and how little it varies")
 
 TEST_CASE("stated parameters stay as they are") {
   LearningTown town({.local_sd_kmh = 9, .noise_sd_kmh = 2, .memory_s = 1234});
-  Trial fleet(town, {kDistrict, kAgents});
+  Trial fleet(town, {kLearning, kLearners});
   town.run(fleet);
   const Parameters& learned = model_of(fleet).parameters();
   CHECK_EQ(learned.local_sd_kmh, 9);
@@ -100,8 +100,8 @@ TEST_CASE("stated parameters stay as they are") {
 TEST_CASE("what an agent learns follows from the entries that it holds, however they came") {
   LearningTown town;
   town.prior.districts = {.segments = 8, .entries = 16};
-  Trial prompt(town, {.method = kDistrict, .agents = kAgents, .gossip = false});
-  Trial shuffled(town, {.method = kDistrict, .agents = kAgents, .gossip = false});
+  Trial prompt(town, {.method = kLearning, .agents = kLearners, .gossip = false});
+  Trial shuffled(town, {.method = kLearning, .agents = kLearners, .gossip = false});
   std::vector<std::pair<SharedMessage, AgentId>> late;
   for (int step = 0; step < 20; ++step) {
     const Readings readings = town.drive(step);
@@ -123,8 +123,8 @@ TEST_CASE("what an agent learns follows from the entries that it holds, however 
 TEST_CASE("with room for every entry, d2fas-district learns what full does") {
   LearningTown town;
   town.prior.districts.entries = 400;
-  Trial fleet(town, {kDistrict, kAgents});
-  Trial exact(town, {"full", kAgents});
+  Trial fleet(town, {kLearning, kLearners});
+  Trial exact(town, {"full", kLearners});
   for (int step = 0; step < 25; ++step) {
     const Readings readings = town.drive(step);
     fleet.step(readings, step * kStepSeconds);
@@ -135,13 +135,13 @@ TEST_CASE("with room for every entry, d2fas-district learns what full does") {
 
 TEST_CASE("a sensor that reads too low, or at random, is found out") {
   LearningTown town;
-  Trial biased(town, {kDistrict, kAgents});
+  Trial biased(town, {kLearning, kLearners});
   town.run(biased, [](double speed) { return speed - 20; });
   REQUIRE_EQ(model_of(biased).faults().size(), 1);
   CHECK_LT(std::abs(model_of(biased).faults().at(1).bias_kmh + 20), 3);
   CHECK_LT(town.worst_error(biased.maps()[0], 0, 60), 6);
 
-  Trial erratic(town, {kDistrict, kAgents});
+  Trial erratic(town, {kLearning, kLearners});
   town.run(erratic, [&](double speed) {
     return town.random.uniform() < 0.5 ? 80 * town.random.uniform() : speed;
   });
@@ -150,7 +150,7 @@ TEST_CASE("a sensor that reads too low, or at random, is found out") {
 }
 
 TEST_CASE("a reading far below the belief casts doubt upstream, until that is read") {
-  for (const char* method : {kDistrict, "full"}) {
+  for (const char* method : {kLearning, "full"}) {
     CAPTURE(method);
     const LearningTown town(
         {.signal_sd_kmh = 3, .local_sd_kmh = 3, .flicker_sd_kmh = 0, .noise_sd_kmh = 2});

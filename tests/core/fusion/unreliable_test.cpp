@@ -9,9 +9,9 @@ using namespace roadsense::test;
 
 namespace {
 
-constexpr std::size_t kAgents = 5;
+constexpr std::size_t kSenders = 5;
 
-bool never(const SharedMessage& /*message*/, AgentId /*to*/) { return false; }
+bool never_lost(const SharedMessage& /*message*/, AgentId /*to*/) { return false; }
 
 }  // namespace
 
@@ -20,8 +20,8 @@ TEST_CASE("agents that have heard the same summaries agree with the central answ
     CAPTURE(seed);
     Town town(seed, {.memory_s = seed % 4 == 0 ? kForever : 600});
     const bool plus = seed % 2 == 0;
-    Trial fleet(town, {plus ? "d2fas-plus" : "d2fas", kAgents, 12, static_cast<int>(seed % 3)});
-    Trial central(town, {plus ? "pic" : "pitc", kAgents, 12});
+    Trial fleet(town, {plus ? "d2fas-plus" : "d2fas", kSenders, 12, static_cast<int>(seed % 3)});
+    Trial central(town, {plus ? "pic" : "pitc", kSenders, 12});
     Random& random = town.random;
 
     // Agent 1 fails early, so that the others hold a summary of it that only grows older.
@@ -30,7 +30,7 @@ TEST_CASE("agents that have heard the same summaries agree with the central answ
     std::vector<std::pair<SharedMessage, AgentId>> late;
     double time_s = 0;
     for (int step = 0; step < 30; ++step, time_s += 60) {
-      Readings readings = town.draw(kAgents, time_s);
+      Readings readings = town.draw(kSenders, time_s);
       if (step >= kFailure - 3) readings[kFailing].clear();
       const bool parted = step > 5 && step < 20;
       fleet.step(readings, time_s, [&](const SharedMessage& message, AgentId to) {
@@ -55,12 +55,12 @@ TEST_CASE("agents that have heard the same summaries agree with the central answ
 
 TEST_CASE("the order in which summaries arrive changes no bit") {
   Town town(1);
-  Trial forwards(town, {"d2fas-plus", kAgents});
-  Trial backwards(town, {"d2fas-plus", kAgents});
+  Trial forwards(town, {"d2fas-plus", kSenders});
+  Trial backwards(town, {"d2fas-plus", kSenders});
   for (int step = 0; step < 20; ++step) {
-    const Readings readings = town.draw(kAgents, step);
+    const Readings readings = town.draw(kSenders, step);
     forwards.step(readings, step);
-    backwards.step(readings, step, never);
+    backwards.step(readings, step, never_lost);
     std::for_each(backwards.sent.rbegin(), backwards.sent.rend(), [&](const SharedMessage& sent) {
       for (const auto& node : backwards.nodes) node->hear(sent);
     });
@@ -71,11 +71,11 @@ TEST_CASE("the order in which summaries arrive changes no bit") {
 TEST_CASE("with every message lost, d2fas-plus equals local") {
   for (std::uint64_t seed = 1; seed <= 5; ++seed) {
     Town town(seed);
-    Trial deaf(town, {"d2fas-plus", kAgents, 15});
-    Trial alone(town, {"local", kAgents, 15});
+    Trial deaf(town, {"d2fas-plus", kSenders, 15});
+    Trial alone(town, {"local", kSenders, 15});
     for (int step = 0; step < 40; ++step) {
-      const Readings readings = town.draw(kAgents, 30.0 * step);
-      deaf.step(readings, 30.0 * step, never);
+      const Readings readings = town.draw(kSenders, 30.0 * step);
+      deaf.step(readings, 30.0 * step, never_lost);
       alone.step(readings, 30.0 * step);
     }
     CHECK_LT(gap(deaf.maps(), alone.maps()), 1e-9);

@@ -6,6 +6,7 @@
 #include <roadsense/random.hpp>
 #include <vector>
 
+#include "core/base/step_time.hpp"
 #include "core/model/calibration.hpp"
 #include "core/model/history/probe_history.hpp"
 #include "core/model/kernels/correlation.hpp"
@@ -70,8 +71,8 @@ TEST_CASE("weeks of scattered records give each road's rush hour, and none at we
   for (AgentId i = 0; i < 21 * 24 * 40; ++i) {
     const double time_s = 90.0 * i;
     const auto s = static_cast<SegmentIndex>(random.below(kSegments - 1));
-    const int day = static_cast<int>(time_s / kDaySeconds) % 7;
-    const double hour = std::fmod(time_s, kDaySeconds) / 3600;
+    const int day = static_cast<int>(time_s / kDayS) % 7;
+    const double hour = std::fmod(time_s, kDayS) / 3600;
     const bool jams = s % 2 == 0 && day != 2 && day != 3 && std::abs(hour - 8) < 1;
     records.push_back({time_s, i, s, true_kmh(s) * (jams ? 0.5 : 1) + 6 * random.normal()});
   }

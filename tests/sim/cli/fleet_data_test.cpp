@@ -1,6 +1,6 @@
 // The commands on the data of a real fleet: raw fixes, SUMO's output, and weeks of records.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <roadsense/random.hpp>

@@ -1,6 +1,6 @@
 #include "tests/sim/engine/runs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

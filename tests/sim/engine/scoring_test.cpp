@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <cmath>
 #include "sim/metrics/metric.hpp"
 #include "tests/support/paths.hpp"

@@ -5,13 +5,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/network/generated/city.hpp"
 
 using namespace roadsense;
 
 namespace {
-
-constexpr double kHourS = 3600;
 
 Setup setup_on(Network network, double start_s) {
   Setup setup;

@@ -1,6 +1,6 @@
 // GPX and SUMO's floating car data.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <string>

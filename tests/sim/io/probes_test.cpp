@@ -1,6 +1,6 @@
 // Probe records and detectors, by id and by position.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/sim/io/files.hpp"
 

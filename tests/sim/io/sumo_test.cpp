@@ -8,7 +8,7 @@ namespace {
 
 using doctest::Approx;
 
-const std::string kNet = R"(<?xml version="1.0"?>
+const std::string kSumoNet = R"(<?xml version="1.0"?>
 <net version="1.20">
   <location netOffset="0,0" projParameter="!"/>
   <edge id=":j_0" function="internal"><lane id=":j_0_0" speed="5" length="4"/></edge>
@@ -40,7 +40,7 @@ std::string edge_data(const std::string& intervals) {
 
 TEST_CASE("SUMO: segments are the edges that a car may use") {
   Files files;
-  const RoadMap map = files.network_from("a.net.xml", kNet);
+  const RoadMap map = files.network_from("a.net.xml", kSumoNet);
   CHECK(ids_of(map) == Names{"-1#0", "on", "banned"});
   CHECK(left_out(map, "closed to cars") == 2);
   const Segment& main = segment(map, "-1#0");
@@ -53,12 +53,13 @@ TEST_CASE("SUMO: segments are the edges that a car may use") {
 }
 
 TEST_CASE("SUMO: edges that share a junction are linked only by a connection for cars") {
-  CHECK(links_of(Files().network_from("a.net.xml", kNet)) == Names{"-1#0>on"});
+  CHECK(links_of(Files().network_from("a.net.xml", kSumoNet)) == Names{"-1#0>on"});
 }
 
 TEST_CASE("SUMO: every version and kind of shape is read, gzipped or not") {
   Files files;
-  for (const std::string& text : {kNet, gzipped(kNet), replaced(kNet, "1.20", "0.13")}) {
+  for (const std::string& text :
+       {kSumoNet, gzipped(kSumoNet), replaced(kSumoNet, "1.20", "0.13")}) {
     const RoadMap map = files.network_from("a.net.xml", text);
     CHECK(map.projection == nullptr);
     REQUIRE(segment(map, "-1#0").shape.size() == 3);
@@ -71,7 +72,7 @@ TEST_CASE("SUMO: every version and kind of shape is read, gzipped or not") {
 TEST_CASE("SUMO: a projection and its offset place the network on Earth") {
   const RoadMap map = Files().network_from(
       "a.net.xml",
-      replaced(kNet, R"("0,0" projParameter="!")",
+      replaced(kSumoNet, R"("0,0" projParameter="!")",
                R"("-500000,0" projParameter="+proj=utm +zone=32 +ellps=WGS84 +units=m")"));
   REQUIRE(map.projection != nullptr);
   CHECK(map.projection->to_earth({0, 0}).longitude == Approx(9));
@@ -79,9 +80,10 @@ TEST_CASE("SUMO: a projection and its offset place the network on Earth") {
 
 TEST_CASE("SUMO: a damaged or a wrong file is refused with its line") {
   Files files;
-  CHECK_REFUSED(files.network_from("a.xml", kNet.substr(0, 400)), "cut short");
-  CHECK_REFUSED(files.network_from("a.xml", gzipped(kNet).substr(0, 200)), "cut short");
-  CHECK_REFUSED(files.network_from("a.xml", replaced(kNet, "13.89", "fast")), "a.xml:10: speed");
+  CHECK_REFUSED(files.network_from("a.xml", kSumoNet.substr(0, 400)), "cut short");
+  CHECK_REFUSED(files.network_from("a.xml", gzipped(kSumoNet).substr(0, 200)), "cut short");
+  CHECK_REFUSED(files.network_from("a.xml", replaced(kSumoNet, "13.89", "fast")),
+                "a.xml:10: speed");
   CHECK_REFUSED(files.network_from("a.xml", "<routes/>"), "holds <routes>");
   std::string deep = "<net>";
   for (int level = 0; level < 100; ++level) deep += "<a>";
@@ -91,7 +93,7 @@ TEST_CASE("SUMO: a damaged or a wrong file is refused with its line") {
 
 TEST_CASE("edgeData: an edge with no vehicles is missing, never 0") {
   Files files;
-  const SpeedTable table = files.speeds(files.network_from("a.net.xml", kNet), edge_data(R"(
+  const SpeedTable table = files.speeds(files.network_from("a.net.xml", kSumoNet), edge_data(R"(
     <interval begin="0" end="60"><edge id="-1#0" speed="10"/><edge id="on" speed="0.00"
       sampledSeconds="0.00"/><edge id="rail" speed="30"/><edge id=":j_0" speed="3"/></interval>
     <interval begin="60" end="120"><edge id="-1#0" sampledSeconds="0.00"/><edge id="on"
@@ -104,7 +106,7 @@ TEST_CASE("edgeData: an edge with no vehicles is missing, never 0") {
 
 TEST_CASE("edgeData: clock times are converted, and lanes weighted by their vehicles' time") {
   Files files;
-  const SpeedTable table = files.speeds(files.network_from("a.net.xml", kNet), edge_data(R"(
+  const SpeedTable table = files.speeds(files.network_from("a.net.xml", kSumoNet), edge_data(R"(
     <interval begin="07:15:00" end="07:20:00"><edge id="on">
       <lane id="on_0" speed="10" sampledSeconds="30"/><lane id="on_1" speed="20" sampledSeconds="10"/>
     </edge></interval>
@@ -116,7 +118,7 @@ TEST_CASE("edgeData: clock times are converted, and lanes weighted by their vehi
 TEST_CASE(
     "edgeData: in a pause between intervals nothing is known, not even that roads are empty") {
   Files files;
-  const SpeedTable table = files.speeds(files.network_from("a.net.xml", kNet), edge_data(R"(
+  const SpeedTable table = files.speeds(files.network_from("a.net.xml", kSumoNet), edge_data(R"(
     <interval begin="600" end="660"><edge id="on" speed="5"/></interval>
     <interval begin="0" end="60"><edge id="on" speed="10"/></interval>)"));
   CHECK(rows_of(table) == "0: 36\n60: -\n600: 18\n");
@@ -126,7 +128,7 @@ TEST_CASE(
 
 TEST_CASE("edgeData: a lane that is closed to cars does not count") {
   Files files;
-  const SpeedTable table = files.speeds(files.network_from("a.net.xml", kNet), edge_data(R"(
+  const SpeedTable table = files.speeds(files.network_from("a.net.xml", kSumoNet), edge_data(R"(
     <interval begin="0" end="60"><edge id="-1#0"><lane id="-1#0_0" speed="1" sampledSeconds="90"/>
       <lane id="-1#0_1" speed="20" sampledSeconds="5"/><lane id="-1#0_2" speed="10" sampledSeconds="9"/>
     </edge></interval>
@@ -137,7 +139,7 @@ TEST_CASE("edgeData: a lane that is closed to cars does not count") {
 
 TEST_CASE("edgeData: overlapping intervals are named") {
   Files files;
-  const RoadMap map = files.network_from("a.net.xml", kNet);
+  const RoadMap map = files.network_from("a.net.xml", kSumoNet);
   const std::string both = edge_data(
       "<interval id='minute' begin='0' end='60'><edge id='on' speed='5'/></interval>\n"
       "<interval id='hour' begin='0' end='3600'><edge id='on' speed='6'/></interval>\n");
@@ -147,7 +149,7 @@ TEST_CASE("edgeData: overlapping intervals are named") {
 
 TEST_CASE("a time or a place beyond any simulation's is refused") {
   Files files;
-  const RoadMap map = files.network_from("a.net.xml", kNet);
+  const RoadMap map = files.network_from("a.net.xml", kSumoNet);
   CHECK_REFUSED(files.speeds(map, edge_data("<interval begin='0' end='1e308'/>\n")),
                 "speeds:2: end '1e308' of <interval> is too large");
   const std::string far_out =

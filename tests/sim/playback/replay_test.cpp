@@ -21,7 +21,7 @@ struct Run {
   std::vector<std::vector<OwnMap>> own_maps;
 };
 
-const Run& town() {
+const Run& town_run() {
   static const Run run = [] {
     const Registry registry;
     const Scenario scenario =
@@ -93,14 +93,15 @@ TEST_CASE("a full history thins out its past, and keeps the first and the latest
 
 TEST_CASE("a replay holds every step to a tenth of a km/h") {
   const test::Scratch folder;
-  const Replay replay = read_replay(write(folder, town()));
-  CHECK(replay.scene_info.clock_at(60) == town().scene_info.clock_at(60));
-  CHECK(replay.scene_info.support == town().scene_info.support);
-  CHECK(replay.scene_info.network->segment(7).name == town().scene_info.network->segment(7).name);
+  const Replay replay = read_replay(write(folder, town_run()));
+  CHECK(replay.scene_info.clock_at(60) == town_run().scene_info.clock_at(60));
+  CHECK(replay.scene_info.support == town_run().scene_info.support);
+  CHECK(replay.scene_info.network->segment(7).name ==
+        town_run().scene_info.network->segment(7).name);
   REQUIRE(replay.history.frames().size() == 20);
   for (const Frame& frame : replay.history.frames()) {
     const Snapshot& read = *frame.snapshot;
-    const Snapshot& written = town().steps[frame.step()];
+    const Snapshot& written = town_run().steps[frame.step()];
     CHECK(largest_gap(read.field.mean, written.field.mean) <= 0.0501);
     CHECK(largest_gap(read.field.sd, written.field.sd) <= 0.0501);
     CHECK(largest_gap(read.truth, written.truth) <= 0.0501);
@@ -110,7 +111,7 @@ TEST_CASE("a replay holds every step to a tenth of a km/h") {
     CHECK(read.closed.size() == (frame.step() < 5 ? 0 : 1));
     CHECK(figure(read.scores, "rmse") == figure(written.scores, "rmse"));
     for (AgentId id = 0; id < 3; ++id) {
-      const OwnMap& own = town().own_maps[frame.step()][id];
+      const OwnMap& own = town_run().own_maps[frame.step()][id];
       CHECK(largest_gap(frame.own_maps.at(id)->field.mean, own.field.mean) <= 0.0501);
       CHECK(frame.own_maps.at(id)->last_heard_s == own.last_heard_s);
     }
@@ -119,7 +120,7 @@ TEST_CASE("a replay holds every step to a tenth of a km/h") {
 
 TEST_CASE("with a short radio, an agent in a replay has not heard of every visit") {
   const test::Scratch folder;
-  const Replay replay = read_replay(write(folder, town()));
+  const Replay replay = read_replay(write(folder, town_run()));
   const Moment moment = replay.history.moment_at(19, 1);
   CHECK(moment.holder == 1);
   CHECK(moment.own_map->last_heard_s != moment.now->last_visit_s);
@@ -139,7 +140,7 @@ TEST_CASE("a replay of the first release has no own maps, and its blind spots fo
 
 TEST_CASE("a replay over its budget keeps evenly spaced steps and the last") {
   const test::Scratch folder;
-  const Replay replay = read_replay(write(folder, town(), 30'000));
+  const Replay replay = read_replay(write(folder, town_run(), 30'000));
   std::vector<std::size_t> kept;
   for (const Frame& frame : replay.history.frames()) kept.push_back(frame.step());
   CHECK(kept == std::vector<std::size_t>{0, 4, 8, 12, 16, 19});
@@ -147,7 +148,7 @@ TEST_CASE("a replay over its budget keeps evenly spaced steps and the last") {
 
 TEST_CASE("a damaged replay is refused, with its name") {
   const test::Scratch folder;
-  const std::string whole = test::read_file(write(folder, town()));
+  const std::string whole = test::read_file(write(folder, town_run()));
   std::string flipped = whole;
   flipped[whole.size() / 2] ^= 1;
   for (const std::string& bytes :
@@ -161,7 +162,7 @@ TEST_CASE("a damaged replay is refused, with its name") {
 }
 
 TEST_CASE("a replay whose parts do not fit together is refused") {
-  Run run = town();
+  Run run = town_run();
   SUBCASE("path") { run.steps[3].agents[0].path = {120}; }
   SUBCASE("map") { run.steps[3].field.sd.pop_back(); }
   SUBCASE("coordinator") { run.steps[3].agents[0].coordinator = 3; }

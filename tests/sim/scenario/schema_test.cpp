@@ -2,7 +2,7 @@
 #include "sim/scenario/schema.hpp"
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>

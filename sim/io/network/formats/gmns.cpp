@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -127,9 +127,9 @@ std::unordered_map<std::string, std::vector<Point>> read_geometries(const fs::pa
 }
 
 /// Which of the uses and groups of uses that a network names take in cars.
-class Uses {
+class UseGroups {
  public:
-  Uses(const fs::path& groups_file, const Warn& warn) {
+  UseGroups(const fs::path& groups_file, const Warn& warn) {
     if (groups_file.empty()) return;
     GmnsTable table(groups_file, "use_group");
     table.require("use_group");
@@ -197,7 +197,7 @@ NetworkDraft read_links(const fs::path& file, Config& config, const NetworkOptio
   const fs::path folder = file.parent_path();
   const auto nodes = read_nodes(folder, warn);
   auto geometries = read_geometries(gmns_table(folder, "geometry"), warn);
-  Uses uses(gmns_table(folder, "use_group"), warn);
+  UseGroups uses(gmns_table(folder, "use_group"), warn);
   GmnsTable link(file, "link_id");
   const std::size_t id = link.require("link_id");
   const auto length = choose_measure(link, options.columns.length, "length", &length_unit_m);

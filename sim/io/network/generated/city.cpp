@@ -11,7 +11,7 @@
 namespace roadsense {
 namespace {
 
-constexpr double kTurn = 2 * std::numbers::pi;
+constexpr double kFullCircle = 2 * std::numbers::pi;
 constexpr double kBlockM = 190;
 
 /// Bends a plan into a city: blocks grow towards the outskirts, and streets wind.
@@ -20,8 +20,9 @@ class Terrain {
   Terrain(double radius, Random& random) : radius_(radius) {
     // Amplitudes go with wavelengths, so the ground stretches but never folds.
     for (const double wavelength : {3.1 * radius, 1.9 * radius, 13.0, 8.5}) {
-      const double along = kTurn * random.uniform();
-      waves_.push_back({{std::cos(along), std::sin(along)}, wavelength, kTurn * random.uniform()});
+      const double along = kFullCircle * random.uniform();
+      waves_.push_back(
+          {{std::cos(along), std::sin(along)}, wavelength, kFullCircle * random.uniform()});
     }
   }
 
@@ -29,7 +30,8 @@ class Terrain {
     const double outskirts = std::min(distance(plan, {}) / radius_, 1.0);
     Point p = plan;
     for (const Wave& wave : waves_) {
-      const double phase = kTurn * (plan.x * wave.along.x + plan.y * wave.along.y) / wave.length;
+      const double phase =
+          kFullCircle * (plan.x * wave.along.x + plan.y * wave.along.y) / wave.length;
       const double sway = 0.021 * wave.length * std::sin(phase + wave.phase);
       p.x -= sway * wave.along.y;
       p.y += sway * wave.along.x;
@@ -57,7 +59,7 @@ std::vector<Point> shape_of(const PlannedStreet& street, const CityPlan& plan,
   const Point to = plan.junctions[street.to];
   const double start = std::atan2(from.y, from.x);
   double sweep = std::atan2(to.y, to.x) - start;
-  if (sweep <= 0) sweep += kTurn;
+  if (sweep <= 0) sweep += kFullCircle;
 
   const int pieces = street.on_ring ? 6 + static_cast<int>(8 * sweep) : 3;
   std::vector<Point> shape{terrain.place(from)};

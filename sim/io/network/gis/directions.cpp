@@ -1,6 +1,6 @@
 #include "sim/io/network/gis/directions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

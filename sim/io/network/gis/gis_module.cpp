@@ -1,7 +1,7 @@
 // GDAL brings a hundred libraries with it, so it lives in a module that is loaded only for its
 // files.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/interrupt.hpp"
 #include "sim/io/network/formats/network_formats.hpp"

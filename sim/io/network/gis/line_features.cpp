@@ -1,6 +1,6 @@
 #include "sim/io/network/gis/line_features.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "sim/io/network/gis/properties.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

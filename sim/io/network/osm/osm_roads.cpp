@@ -1,6 +1,6 @@
 #include "sim/io/network/osm/osm_roads.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
