@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "sim/io/text/memory_file.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/io/text/text.hpp"
 
@@ -48,6 +49,7 @@ fs::path existing_path(const Entry& entry) {
   const bool on_command_line = entry.value().origin.line == 0;
   std::error_code unreachable;
   fs::path file = entry.folder() / given;
+  if (MemoryFile::bytes_at(file)) return file;
   if (on_command_line && !fs::exists(file, unreachable) && fs::exists(given, unreachable)) {
     file = fs::absolute(given);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/io/text/memory_file.hpp"
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
@@ -13,7 +14,8 @@ namespace fs = std::filesystem;
 fs::path find_in(const fs::path& folder, const std::vector<std::string>& names) {
   std::error_code unreadable;
   for (const std::string& name : names) {
-    if (fs::exists(folder / name, unreadable)) return folder / name;
+    if (MemoryFile::bytes_at(folder / name) || fs::exists(folder / name, unreadable))
+      return folder / name;
     std::vector<fs::path> found;
     for (const fs::path& file : fs::directory_iterator(folder / ".", unreadable)) {
       const std::string own = lower_case(file.filename().string());

@@ -8,6 +8,7 @@
 #include <roadsense/error.hpp>
 
 #include "core/base/interrupt.hpp"
+#include "sim/io/text/memory_file.hpp"
 
 namespace roadsense {
 namespace {
@@ -75,9 +76,11 @@ class InputFile::Bzip2 {
 
 InputFile::InputFile(std::filesystem::path path, std::size_t most_bytes, Growth growth)
     : path_(std::move(path)),
-      file_(gzopen(path_.c_str(), "rb"), &gzclose),
+      in_memory_(MemoryFile::bytes_at(path_)),
+      file_(in_memory_ ? nullptr : gzopen(path_.c_str(), "rb"), &gzclose),
       growth_(growth),
       most_bytes_(most_bytes) {
+  if (in_memory_) return;
   if (!file_) throw InputError(path_, 0, "cannot open: " + std::generic_category().message(errno));
   if (is_directory(path_)) throw InputError(path_, 0, "is a folder, not a file");
   if (is_regular_file(path_) && file_size(path_) > most_bytes_) throw too_large(path_, most_bytes_);
@@ -96,6 +99,11 @@ std::size_t InputFile::read_bytes(std::string& buffer) {
 
 std::string_view InputFile::read() {
   stop_if_interrupted();
+  if (in_memory_) {
+    const std::string_view piece = std::string_view(*in_memory_).substr(bytes_read_, kPieceBytes);
+    bytes_read_ += piece.size();
+    return piece;
+  }
   std::size_t count = bzip2_ ? bzip2_->unpack(buffer_) : read_bytes(buffer_);
   if (bytes_read_ == 0 && !bzip2_ && buffer_.starts_with("BZh") &&
       buffer_.compare(4, 4, "1AY&") == 0) {

@@ -33,6 +33,7 @@ class InputFile {
   std::size_t read_bytes(std::string& buffer);
 
   std::filesystem::path path_;
+  std::shared_ptr<const std::string> in_memory_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::unique_ptr<Bzip2> bzip2_;
   std::string buffer_;
