@@ -82,8 +82,8 @@ double LocalAgentView::prior_variance(SegmentIndex s) const {
 
 double LocalAgentView::noise_variance(SegmentIndex s) const {
   const double sensor = common_.prior.noise_sd_kmh;
-  const double flicker = moments(s).flicker_sd_kmh;
-  return sensor * sensor + vehicle_.extra_noise_variance + flicker * flicker;
+  const double nugget = moments(s).nugget_sd_kmh;
+  return sensor * sensor + vehicle_.extra_noise_variance + nugget * nugget;
 }
 
 std::vector<double> LocalAgentView::scaled(std::vector<double> block,

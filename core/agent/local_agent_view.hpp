@@ -96,7 +96,7 @@ class LocalAgentView final : public AgentView {
 
   double prior_variance(SegmentIndex s) const override;
   double noise_variance(SegmentIndex s) const override;
-  double memory_s() const override { return prior().memory_s; }
+  double memory_s() const override { return prior().time_scale_s; }
   double congested_below(SegmentIndex s) const override {
     return common_.congested_below * common_.prior.free_flow_kmh[s];
   }

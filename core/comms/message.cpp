@@ -116,7 +116,7 @@ std::uint32_t fingerprint_of(const Prior& prior) {
   }
   std::vector<double> values(probes.size() * probes.size());
   prior.kernel->fill(probes, probes, values);
-  values.insert(values.end(), {static_cast<double>(size), prior.memory_s});
+  values.insert(values.end(), {static_cast<double>(size), prior.time_scale_s});
   values.insert(values.end(), prior.support.segments.begin(), prior.support.segments.end());
   return checksum(std::as_bytes(std::span(values)));
 }

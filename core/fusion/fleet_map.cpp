@@ -12,8 +12,8 @@ namespace {
 // Segments are asked for in panels whose features stay in the processor's cache.
 constexpr std::size_t kPanel = 128;
 constexpr std::size_t kAnswers = 2;
-// A reading that is one memory old counts as this many links farther away.
-constexpr double kLinksPerMemory = 3;
+// A reading that is one temporal length scale old counts as this many links farther away.
+constexpr double kLinksPerTimeScale = 3;
 constexpr std::size_t kOldestHandicap = 12;
 
 template <typename Value, typename Ask>
@@ -54,7 +54,7 @@ std::vector<std::vector<SegmentIndex>> share_out(const Network& network, const P
   std::array<std::vector<Claim>, kOldestHandicap + 1> starting_at;
   for (AgentId agent = 0; agent < readings.size(); ++agent) {
     for (const Residual& reading : readings[agent]) {
-      const double handicap = kLinksPerMemory * (time_s - reading.time_s) / prior.memory_s;
+      const double handicap = kLinksPerTimeScale * (time_s - reading.time_s) / prior.time_scale_s;
       starting_at[static_cast<std::size_t>(std::clamp<double>(handicap, 0, kOldestHandicap))]
           .emplace_back(reading.segment, agent);
     }
@@ -135,7 +135,7 @@ Field to_field(const Map& map, std::span<const PriorMoments> moments, const Beli
     const PriorMoments at = learned != nullptr ? learned->moments(s, moments[i]) : moments[i];
     field.mean[i] = speed_of(moments[i], map[i].mean);
     const double variance =
-        at.scale * at.scale * map[i].variance + at.flicker_sd_kmh * at.flicker_sd_kmh;
+        at.scale * at.scale * map[i].variance + at.nugget_sd_kmh * at.nugget_sd_kmh;
     field.sd[i] = std::sqrt(at.variance_factor * variance_inflation(at, field.mean[i]) * variance);
   });
   return field;

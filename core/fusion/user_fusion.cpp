@@ -16,9 +16,9 @@ class UserNode final : public FusionNode, public Belief {
 
   void advance_to(double time_s) override { time_s_ = time_s; }
   void sense(const Reading& reading) override {
-    const double flicker = prior_.profile->at(reading.segment, reading.time_s).flicker_sd_kmh;
+    const double nugget = prior_.profile->at(reading.segment, reading.time_s).nugget_sd_kmh;
     fusion_->sense({reading.time_s, reading.segment, reading.speed_kmh,
-                    reading.noise_variance + flicker * flicker});
+                    reading.noise_variance + nugget * nugget});
   }
   std::optional<Message::Content> compose(std::size_t round, std::size_t /*room*/) override {
     if (round > 0) return {};

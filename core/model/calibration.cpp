@@ -14,7 +14,7 @@ constexpr std::size_t kStated = 2;
 
 /// How far a group may be expected to run from the traffic.
 constexpr double kBiasSdKmh = 4;
-/// In memories. Over longer, the traffic's own change hides the noise.
+/// In temporal length scales. Over longer, the traffic's own change hides the noise.
 constexpr double kCloseInTime = 0.15;
 /// Of the free-flow speed: what single vehicles scatter by about a segment's mean.
 constexpr double kUsualScatter = 0.15;
@@ -41,25 +41,24 @@ Calibration::Calibration(const Prior& prior, std::vector<Kind> groups, bool own_
 void Calibration::add(const Observation& record, Source source) {
   const PriorMoments usual = prior_.profile->at(record.segment, record.time_s);
   const bool is_stated = !std::isnan(record.noise_kmh);
-  const Seen now{
-      record.time_s, record.speed_kmh - usual.mean_kmh,
-      std::pow(usual.flicker_sd_kmh, 2) + (is_stated ? std::pow(record.noise_kmh, 2) : 0),
-      record.agent,
-      kClasses * source.group + (is_stated        ? kStated
-                                 : source.at_spot ? kSpot
-                                                  : 0)};
+  const Seen now{record.time_s, record.speed_kmh - usual.mean_kmh,
+                 std::pow(usual.nugget_sd_kmh, 2) + (is_stated ? std::pow(record.noise_kmh, 2) : 0),
+                 record.agent,
+                 kClasses * source.group + (is_stated        ? kStated
+                                            : source.at_spot ? kSpot
+                                                             : 0)};
   records_[source.group] += 1;
   const Seen before = std::exchange(latest_[record.segment], now);
   if (std::isinf(before.time_s) || before.agent == now.agent) return;
 
-  const double memories = (now.time_s - before.time_s) / prior_.memory_s;
+  const double lag = (now.time_s - before.time_s) / prior_.time_scale_s;
   const double lasting = usual.scale * usual.scale * prior_.kernel->variance(record.segment);
-  const double expected = now.variance + before.variance - 2 * lasting * std::expm1(-memories);
+  const double expected = now.variance + before.variance - 2 * lasting * std::expm1(-lag);
   const double difference = now.residual_kmh - before.residual_kmh;
   Differences& pair = pairs_[{now.of, before.of}];
   pair.weight += 1 / (expected + 2 * usual_variance_);
   pair.weighted_sum += difference / (expected + 2 * usual_variance_);
-  if (memories > kCloseInTime) return;
+  if (lag > kCloseInTime) return;
   pair.count += 1;
   pair.sum += difference;
   pair.excess += difference * difference - expected;
@@ -122,8 +121,8 @@ void Calibration::update_noises() {
     excess += excess_of(entry);
   }
   const double level = std::max(excess / count, least);
-  const double doubt = 3 * (least + usual_variance_) * std::sqrt(8 / count);
-  if (!own_speeds_ && level < least + doubt) {
+  const double uncertainty = 3 * (least + usual_variance_) * std::sqrt(8 / count);
+  if (!own_speeds_ && level < least + uncertainty) {
     std::fill(variance_.begin(), variance_.end(), NAN);
     return;
   }

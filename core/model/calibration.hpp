@@ -49,7 +49,7 @@ class Calibration {
   struct Seen {
     double time_s = -kForever;
     double residual_kmh = 0;
-    /// The flicker, and the noise if that is stated.
+    /// The nugget, and the noise if that is stated.
     double variance = 0;
     AgentId agent = 0;
     Class of = 0;

@@ -19,8 +19,8 @@ struct PriorMoments {
   double mean_kmh = 0;
   /// sigma(s, t): the factor on the kernel's standard deviation here and now. Above 0.
   double scale = 1;
-  /// Of the part of the true speed that lasts no time.
-  double flicker_sd_kmh = 0;
+  /// Of the nugget: the short-lived noise in the true speed, such as a red light makes.
+  double nugget_sd_kmh = 0;
   /// The speed of the road when it is clear. At 0, `variance_inflation` is always 1.
   double clear_kmh = 0;
   /// How far speeds still swing on the road when it is clear or full: see `variance_inflation`.
@@ -40,14 +40,15 @@ class Profile {
   virtual PriorMoments at(SegmentIndex s, double time_s) const = 0;
 };
 
-/// speed(s, t) = mean(s, t) + scale(s, t) f(s, t) + flicker, where f is a Gaussian process with
-/// covariance kernel(s, s') exp(-|t - t'| / memory). Fusion works on f.
+/// speed(s, t) = mean(s, t) + scale(s, t) f(s, t) + nugget, where f is a Gaussian process with
+/// covariance kernel(s, s') exp(-|t - t'| / time_scale). Fusion works on f.
 struct Prior {
   std::shared_ptr<const Kernel> kernel;
   std::shared_ptr<const Profile> profile;
   Support support;
   DistrictOptions districts;
-  double memory_s = kForever;
+  /// The temporal length scale, which scenarios call `memory`.
+  double time_scale_s = kForever;
   /// Of the fleet's best sensor.
   double noise_sd_kmh = 0;
   /// What congestion is measured against: the speed limit, or else a high quantile of history.

@@ -12,8 +12,8 @@ namespace {
 constexpr double kTownKmh = 50;
 constexpr double kMotorwayKmh = 110;
 
-PriorMoments moments(double mean_kmh, double scale, double flicker_sd_kmh, double clear_kmh) {
-  return {mean_kmh, scale, flicker_sd_kmh * std::sqrt(scale), clear_kmh};
+PriorMoments moments(double mean_kmh, double scale, double nugget_sd_kmh, double clear_kmh) {
+  return {mean_kmh, scale, nugget_sd_kmh * std::sqrt(scale), clear_kmh};
 }
 
 /// How far speeds swing on a road at this speed: most at two thirds of its clear speed.
@@ -48,11 +48,11 @@ class TimelessProfile final : public Profile {
 class HistoryProfile final : public Profile {
  public:
   HistoryProfile(const History& history, std::span<const double> free_flow_kmh, ClockStart start,
-                 std::optional<double> mean_kmh, double flicker_sd_kmh)
+                 std::optional<double> mean_kmh, double nugget_sd_kmh)
       : width_(history.segments.size() + 1),
         start_(start),
         mean_kmh_(mean_kmh),
-        flicker_sd_kmh_(flicker_sd_kmh) {
+        nugget_sd_kmh_(nugget_sd_kmh) {
     const std::size_t recorded = history.segments.size();
     for (const double free_flow : free_flow_kmh)
       sources_.push_back({recorded, free_flow, free_flow});
@@ -74,7 +74,7 @@ class HistoryProfile final : public Profile {
     const Cell b = cells_[slot.after * width_ + source.column];
     return moments(
         mean_kmh_.value_or(source.gain * (a.mean + slot.share_after * (b.mean - a.mean))),
-        source.gain * (a.scale + slot.share_after * (b.scale - a.scale)), flicker_sd_kmh_,
+        source.gain * (a.scale + slot.share_after * (b.scale - a.scale)), nugget_sd_kmh_,
         mean_kmh_ ? 0 : source.clear_kmh);
   }
 
@@ -89,7 +89,7 @@ class HistoryProfile final : public Profile {
     double clear_kmh = 0;
   };
 
-  /// For each km/h of free flow. Such a segment is in doubt by as much as recorded ones vary, and
+  /// For each km/h of free flow. Such a segment is uncertain by as much as recorded ones vary, and
   /// by as much again as they differ from each other.
   static Cell unrecorded(std::span<const Cell> cells, const History& history,
                          std::span<const double> free_flow_kmh) {
@@ -111,7 +111,7 @@ class HistoryProfile final : public Profile {
   std::size_t width_;
   ClockStart start_;
   std::optional<double> mean_kmh_;
-  double flicker_sd_kmh_;
+  double nugget_sd_kmh_;
   std::vector<Source> sources_;
   /// Slot after slot: each recorded segment, then all the others.
   std::vector<Cell> cells_;
@@ -149,25 +149,24 @@ double guess_free_flow_kmh(const Network& network) {
 Parameters derive_parameters(const Network& network, std::span<const double> free_flow_kmh) {
   const double free_flow = typical(free_flow_kmh);
   const double length_scale_m = 3.5 * typical_spacing_m(network);
-  // Lights part a street from its neighbours and make it flicker, which faster roads do no more.
+  // The nugget comes from traffic lights, so it is no larger on roads faster than a street.
   return {.signal_sd_kmh = 0.17 * free_flow,
           .local_sd_kmh = 0.22 * free_flow,
-          .flicker_sd_kmh = 0.14 * std::min(free_flow, kTownKmh),
+          .nugget_sd_kmh = 0.14 * std::min(free_flow, kTownKmh),
           .length_scale_m = length_scale_m,
-          .memory_s = 3600};
+          .time_scale_s = 3600};
 }
 
-std::shared_ptr<const Profile> constant_profile(double mean_kmh, double flicker_sd_kmh) {
-  return std::make_shared<ConstantProfile>(moments(mean_kmh, 1, flicker_sd_kmh, 0));
+std::shared_ptr<const Profile> constant_profile(double mean_kmh, double nugget_sd_kmh) {
+  return std::make_shared<ConstantProfile>(moments(mean_kmh, 1, nugget_sd_kmh, 0));
 }
 
 std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_flow_kmh,
-                                                 double share, double flicker_sd_kmh) {
+                                                 double share, double nugget_sd_kmh) {
   const double reference = typical(free_flow_kmh);
   std::vector<PriorMoments> segments;
   for (const double free_flow : free_flow_kmh) {
-    segments.push_back(
-        moments(share * free_flow, free_flow / reference, flicker_sd_kmh, free_flow));
+    segments.push_back(moments(share * free_flow, free_flow / reference, nugget_sd_kmh, free_flow));
   }
   return std::make_shared<TimelessProfile>(std::move(segments));
 }
@@ -175,8 +174,8 @@ std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_fl
 std::shared_ptr<const Profile> history_profile(const History& history,
                                                std::span<const double> free_flow_kmh,
                                                ClockStart start, std::optional<double> mean_kmh,
-                                               double flicker_sd_kmh) {
-  return std::make_shared<HistoryProfile>(history, free_flow_kmh, start, mean_kmh, flicker_sd_kmh);
+                                               double nugget_sd_kmh) {
+  return std::make_shared<HistoryProfile>(history, free_flow_kmh, start, mean_kmh, nugget_sd_kmh);
 }
 
 std::shared_ptr<const Profile> timeless_profile(std::vector<PriorMoments> segments) {

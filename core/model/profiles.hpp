@@ -8,7 +8,7 @@
 #include "core/model/parameters.hpp"
 #include "core/model/prior.hpp"
 
-// In every profile, flicker has the variance flicker_sd^2 * scale.
+// In every profile, the nugget has the variance nugget_sd^2 * scale.
 namespace roadsense {
 
 /// The share of its free-flow speed at which a road is taken to run when nothing else is known.
@@ -25,11 +25,11 @@ double guess_free_flow_kmh(const Network& network);
 /// From the network alone. The noise is left at 0.
 Parameters derive_parameters(const Network& network, std::span<const double> free_flow_kmh);
 
-std::shared_ptr<const Profile> constant_profile(double mean_kmh, double flicker_sd_kmh);
+std::shared_ptr<const Profile> constant_profile(double mean_kmh, double nugget_sd_kmh);
 
 /// The mean is a share of free flow, and the scale is free flow over that of a typical segment.
 std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_flow_kmh,
-                                                 double share, double flicker_sd_kmh);
+                                                 double share, double nugget_sd_kmh);
 
 /// Where a profile's time 0 stands on the clock.
 struct ClockStart {
@@ -42,7 +42,7 @@ struct ClockStart {
 std::shared_ptr<const Profile> history_profile(const History& history,
                                                std::span<const double> free_flow_kmh,
                                                ClockStart start, std::optional<double> mean_kmh,
-                                               double flicker_sd_kmh);
+                                               double nugget_sd_kmh);
 
 std::shared_ptr<const Profile> timeless_profile(std::vector<PriorMoments> segments);
 

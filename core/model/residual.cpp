@@ -6,7 +6,7 @@
 namespace roadsense {
 namespace {
 
-// After this many memories a reading's weight is below 1e-13.
+// After this many temporal length scales a reading's weight is below 1e-13.
 constexpr double kForgottenAfter = 30;
 
 }  // namespace
@@ -20,7 +20,7 @@ Reading to_reading(const Prior& prior, const Observation& observation) {
 }
 
 Residual to_residual(const PriorMoments& moments, const Reading& reading) {
-  const double noise = reading.noise_variance + moments.flicker_sd_kmh * moments.flicker_sd_kmh;
+  const double noise = reading.noise_variance + moments.nugget_sd_kmh * moments.nugget_sd_kmh;
   return {reading.time_s, reading.segment, (reading.speed_kmh - moments.mean_kmh) / moments.scale,
           noise / (moments.scale * moments.scale)};
 }
@@ -37,7 +37,7 @@ void ResidualWindow::add(Residual reading, const Removing& removing) {
     removing(place);
     readings_.erase(readings_.begin() + static_cast<std::ptrdiff_t>(place));
   };
-  const bool frozen = prior_->memory_s == kForever;
+  const bool frozen = prior_->time_scale_s == kForever;
   const auto repeat = std::find_if(readings_.begin(), readings_.end(), [&](const Residual& kept) {
     return kept.segment == reading.segment && (frozen || kept.time_s == reading.time_s);
   });
@@ -51,7 +51,7 @@ void ResidualWindow::add(Residual reading, const Removing& removing) {
     remove(least_useful(reading.segment));
   }
   while (!readings_.empty() &&
-         reading.time_s - readings_.front().time_s > kForgottenAfter * prior_->memory_s) {
+         reading.time_s - readings_.front().time_s > kForgottenAfter * prior_->time_scale_s) {
     remove(0);
   }
   readings_.push_back(reading);
@@ -64,7 +64,7 @@ std::size_t ResidualWindow::least_useful(SegmentIndex incoming) const {
   for (std::size_t place = readings_.size(); place-- > 0;) {
     if (!newer.insert(readings_[place].segment).second) oldest_superseded = place;
   }
-  // A fresh repeat is still worth more than a sole reading from long ago.
+  // A fresh repeat still has more utility than a sole reading from long ago.
   return oldest_superseded < readings_.size() / 2 ? oldest_superseded : 0;
 }
 

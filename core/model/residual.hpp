@@ -30,7 +30,7 @@ std::vector<SegmentIndex> segments_of(std::span<const Residual> readings);
 
 /// The correlation of f over a lapse of time.
 inline double persistence(const Prior& prior, double lapse_s) {
-  return std::exp(-std::abs(lapse_s) / prior.memory_s);
+  return std::exp(-std::abs(lapse_s) / prior.time_scale_s);
 }
 
 /// Which readings an agent keeps.

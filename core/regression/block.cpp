@@ -21,7 +21,7 @@ Block::Block(const Prior& prior, const BlockOptions& options, double time_s)
       features_(options.summarised ? std::ssize(prior.support.segments) : 0),
       tracked_(options.tracked ? static_cast<Index>(prior.kernel->size()) : 0),
       low_rank_(options.retention.window < static_cast<std::size_t>(features_) &&
-                prior.memory_s != kForever),
+                prior.time_scale_s != kForever),
       rows_(0, 1 + features_ + tracked_),
       gram_(low_rank_ ? Matrix() : Matrix::Zero(features_, features_)),
       cross_(Matrix::Zero(features_, tracked_)),

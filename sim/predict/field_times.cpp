@@ -75,7 +75,7 @@ std::vector<FieldTime> field_times(std::vector<double> times_s, const PredictReq
 void predict_in_spells(const Setup& setup, std::span<const Observation> records,
                        std::span<const FieldTime> moments, double memories, const OfflineSink& take,
                        const Ranks& ranks) {
-  const double reach_s = memories * setup.prior->memory_s;
+  const double reach_s = memories * setup.prior->time_scale_s;
   while (!moments.empty()) {
     const double first_s = moments.front().known_until_s;
     const std::span spell(moments.begin(), std::ranges::upper_bound(moments, first_s + reach_s, {},

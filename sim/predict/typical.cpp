@@ -112,7 +112,7 @@ TypicalSpeeds typical_speeds(const Setup& setup, const WeeklyHours& hours,
   }
   for (PriorMoments& usual : moments) usual.mean_kmh *= std::max(seen_kmh / expected_kmh, 0.0);
   typical.prior.profile = timeless_profile(std::move(moments));
-  typical.prior.memory_s = kForever;
+  typical.prior.time_scale_s = kForever;
   typical.prior.learning = nullptr;
   const FieldTime always;
   predict_offline(

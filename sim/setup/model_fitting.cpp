@@ -108,10 +108,10 @@ Parameters first_guess(const Model& model, const Network& network, double sd_kmh
       typical_spacing_m(network) * std::sqrt(static_cast<double>(network.size()) / recorded);
   return {.signal_sd_kmh = 0.8 * sd_kmh,
           .local_sd_kmh = 0.4 * sd_kmh,
-          .flicker_sd_kmh = 0.3 * sd_kmh,
+          .nugget_sd_kmh = 0.3 * sd_kmh,
           .noise_sd_kmh = 0.3 * sd_kmh,
           .length_scale_m = (model.kernel == KernelKind::history ? 6 : 2) * spacing_m,
-          .memory_s = 3600};
+          .time_scale_s = 3600};
 }
 
 void learn_from_history(FittedModel& fitted, const CrossValidationResiduals& held_out,
@@ -121,7 +121,7 @@ void learn_from_history(FittedModel& fitted, const CrossValidationResiduals& hel
   // History is the true speed, so what lasts no time in it is flicker and not a sensor's noise.
   given.noise_sd_kmh = 0.1;
   // A history always moves, and to deny it would pass all its variance off as flicker.
-  if (given.memory_s == kForever) given.memory_s.reset();
+  if (given.time_scale_s == kForever) given.time_scale_s.reset();
   const auto batches = history_batches(held_out, roads, model.kernel == KernelKind::history);
   Parameters found = learn(batches, fitted.correlation, given, first_guess(model, network, sd_kmh));
   // A batch is one district, so it misses the harm of chance correlations with all the others.
@@ -176,12 +176,12 @@ void learn_from_probes(FittedModel& fitted, std::span<const Observation> probes,
   // Records cannot tell noise from flicker, so their sum is learned, and the sensor's stated noise
   // is taken out of it.
   GivenParameters given = model.parameters;
-  const bool split = !given.noise_sd_kmh && !given.flicker_sd_kmh;
-  if (split) given.flicker_sd_kmh = 0;
+  const bool split = !given.noise_sd_kmh && !given.nugget_sd_kmh;
+  if (split) given.nugget_sd_kmh = 0;
   Parameters found = learn(batches, fitted.correlation, given,
                            first_guess(model, network, residual_sd_kmh(batches)));
   if (split && found.noise_sd_kmh > context.sensor_noise_kmh) {
-    found.flicker_sd_kmh =
+    found.nugget_sd_kmh =
         std::sqrt(std::pow(found.noise_sd_kmh, 2) - std::pow(context.sensor_noise_kmh, 2));
     found.noise_sd_kmh = context.sensor_noise_kmh;
   }
@@ -283,7 +283,7 @@ std::vector<double> free_flow_of(const Model& model, const Network& network) {
 
 std::shared_ptr<const Profile> profile_of(const Model& model, const Network& network,
                                           Instant start) {
-  const double flicker_sd_kmh = model.parameters.flicker_sd_kmh.value_or(0);
+  const double flicker_sd_kmh = model.parameters.nugget_sd_kmh.value_or(0);
   if (model.history) {
     return history_profile(*model.history, free_flow_of(model, network),
                            {start.seconds, start.dated}, model.mean_kmh, flicker_sd_kmh);

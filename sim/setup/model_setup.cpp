@@ -17,11 +17,11 @@ constexpr double kLeastNoiseShare = 1e-3;
 
 /// Where the truth is held still, what would have flickered stays on its segment instead.
 void freeze(Parameters& parameters, const ModelOptions& options) {
-  parameters.memory_s = options.memory_s.value_or(kForever);
+  parameters.time_scale_s = options.memory_s.value_or(kForever);
   if (options.flicker_sd_kmh) return;
-  const double local_sd_kmh = std::hypot(parameters.local_sd_kmh, parameters.flicker_sd_kmh);
+  const double local_sd_kmh = std::hypot(parameters.local_sd_kmh, parameters.nugget_sd_kmh);
   parameters.local_sd_kmh = options.local_sd_kmh.value_or(std::round(100 * local_sd_kmh) / 100);
-  parameters.flicker_sd_kmh = 0;
+  parameters.nugget_sd_kmh = 0;
 }
 
 Parameters settle(const Model& model, const ModelOptions& options, const ModelContext& context,
@@ -85,8 +85,8 @@ std::shared_ptr<const OnlineLearning> open_to_learning(const FittedModel& fitted
   }
   fixed.noise_sd_kmh = parameters.noise_sd_kmh;
   if (frozen) {
-    fixed.flicker_sd_kmh = parameters.flicker_sd_kmh;
-    fixed.memory_s = parameters.memory_s;
+    fixed.nugget_sd_kmh = parameters.nugget_sd_kmh;
+    fixed.time_scale_s = parameters.time_scale_s;
   }
   return std::make_shared<OnlineLearning>(
       OnlineLearning{.correlation = fitted.correlation,
@@ -107,9 +107,9 @@ ModelOptions filled_in(ModelOptions options, const Model& model, const Parameter
   if (prior.learning && !prior.learning->is_fitted) return options;
   options.signal_sd_kmh = parameters.signal_sd_kmh;
   options.local_sd_kmh = parameters.local_sd_kmh;
-  options.flicker_sd_kmh = parameters.flicker_sd_kmh;
+  options.flicker_sd_kmh = parameters.nugget_sd_kmh;
   options.length_scale_m = parameters.length_scale_m;
-  options.memory_s = parameters.memory_s;
+  options.memory_s = parameters.time_scale_s;
   return options;
 }
 
@@ -122,7 +122,7 @@ PreparedModel prepare_model(const ModelOptions& options, const ModelContext& con
                                             : load_model(options, network, warn);
   Model& model = fitted.model;
   const Parameters parameters = settle(model, options, context, warn);
-  model.parameters.flicker_sd_kmh = parameters.flicker_sd_kmh;
+  model.parameters.nugget_sd_kmh = parameters.nugget_sd_kmh;
 
   const auto prior = std::make_shared<Prior>();
   prior->kernel = make_kernel(fitted.correlation(parameters.length_scale_m),
@@ -131,7 +131,7 @@ PreparedModel prepare_model(const ModelOptions& options, const ModelContext& con
   if (context.frozen) prior->profile = frozen_profile(*prior->profile, network.size());
   prior->support = support_of(*prior, options, network, warn);
   prior->districts = options.districts;
-  prior->memory_s = parameters.memory_s;
+  prior->time_scale_s = parameters.time_scale_s;
   prior->noise_sd_kmh = parameters.noise_sd_kmh;
   prior->free_flow_kmh = free_flow_of(model, network);
   prior->tails = options.tails.value_or(states_whole_model(options) ? Tails::normal : Tails::heavy);

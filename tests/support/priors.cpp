@@ -80,11 +80,11 @@ SpeedTable draw_speeds(const Kernel& kernel, const Parameters& parameters, std::
   SpeedTable table = empty_table(count, rows);
   Eigen::VectorXd white = Eigen::VectorXd::Zero(count);
   for (std::size_t row = 0; row < rows; ++row) {
-    const double kept = row == 0 ? 0 : std::exp(-kInterval / parameters.memory_s);
+    const double kept = row == 0 ? 0 : std::exp(-kInterval / parameters.time_scale_s);
     for (double& value : white) value = kept * value + std::sqrt(1 - kept * kept) * random.normal();
     const Eigen::VectorXd field = factor * white;
     for (const double value : field) {
-      table.speeds_kmh.push_back(50 + value + parameters.flicker_sd_kmh * random.normal());
+      table.speeds_kmh.push_back(50 + value + parameters.nugget_sd_kmh * random.normal());
     }
   }
   return table;

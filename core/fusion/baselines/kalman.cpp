@@ -16,8 +16,9 @@ namespace {
 
 constexpr std::size_t kMostBytes = 2'000'000'000;
 constexpr std::size_t kReadingsAtOnce = 96;
-/// When the model changes, the filter starts again this many of the longest memories back.
-constexpr double kReplayedMemories = 10;
+/// When the model changes, the filter starts again this many of the longest temporal length scales
+/// back.
+constexpr double kReplayedTimeScales = 10;
 
 /// The exact GP on every reading, as a Kalman filter over all segments. It keeps the lower triangle
 /// of what the readings have explained, K - cov, because a lapse only scales that.
@@ -66,8 +67,8 @@ class Kalman final : public Central, public Belief {
         held_.data() + first, held_.data() + held_.size(),
         [](const Held& a, const Held& b) { return a.reading.time_s < b.reading.time_s; });
     if (prior_.learning && learn_from(std::span(held_).subspan(first), time_s)) {
-      const double since_s =
-          time_s - kReplayedMemories * std::max(prior_.memory_s, model_->prior().memory_s);
+      const double since_s = time_s - kReplayedTimeScales * std::max(prior_.time_scale_s,
+                                                                     model_->prior().time_scale_s);
       std::erase_if(held_, [&](const Held& held) { return held.reading.time_s < since_s; });
       restart(held_.empty() ? time_s : held_.front().reading.time_s);
       first = 0;
@@ -88,7 +89,8 @@ class Kalman final : public Central, public Belief {
       log_.append(held.origin, held.reading);
       origins_ = std::max(origins_, held.origin + 1);
     }
-    log_.expire_before(std::floor(time_s / kHourS) * kHourS - kReplayedMemories * prior_.memory_s);
+    log_.expire_before(std::floor(time_s / kHourS) * kHourS -
+                       kReplayedTimeScales * prior_.time_scale_s);
     EntryTable table;
     for (AgentId origin = 0; origin < origins_; ++origin) table.add(log_.range_of(origin));
     learner_.next_step();

@@ -42,7 +42,8 @@ struct Fit {
   Matrix lower;
 };
 
-/// Adds the doubt that surprising readings cast on the members that have not been read since.
+/// Adds the uncertainty that surprising readings bring to the members that have not been read
+/// since.
 void widen(DistrictMap& map, const LearnedModel& model, const Fit& fit,
            std::span<const Residual> residuals, Segments members) {
   std::vector<double> added(members.size());

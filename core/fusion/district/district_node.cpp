@@ -22,11 +22,12 @@ constexpr double kExpiries = 8;
 
 using SharedTable = std::shared_ptr<const EntryTable>;
 
-/// Six memories leave a quarter of a percent of a reading's weight. Entries are trails too, so they
-/// last some tours of the network in any case; and their number is bounded where nothing fades.
+/// Six temporal length scales leave a quarter of a percent of a reading's weight. Entries are
+/// trails too, so they last some tours of the network in any case; and their number is bounded
+/// where nothing fades.
 double lifetime_of(const FusionSetting& setting) {
   constexpr double kMostEntries = 4e6;
-  const double useful_s = 6 * setting.prior.memory_s;
+  const double useful_s = 6 * setting.prior.time_scale_s;
   if (setting.step_s == 0) return useful_s;
   const auto agents = static_cast<double>(std::max<std::size_t>(setting.agents, 1));
   const double tour = static_cast<double>(setting.network.size()) / agents;

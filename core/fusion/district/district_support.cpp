@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kCitywideSample = 32;
 // An agent's consecutive readings say much the same, so the sample takes one in so many.
 constexpr std::uint32_t kSampleStride = 6;
-// This many memories before the newest, a reading's weight is below 1e-13.
+// This many temporal length scales before the newest, a reading's weight is below 1e-13.
 constexpr double kForgottenAfter = 30;
 
 struct Candidate {
@@ -94,7 +94,7 @@ std::span<const SegmentIndex> SupportChooser::citywide_sample() const {
 
 DistrictSupport SupportChooser::choose(std::size_t district) const {
   const std::span<const Districts::Source> sources = setting_.districts.sources(district);
-  const double rate = 1 / model_.prior().memory_s;
+  const double rate = 1 / model_.prior().time_scale_s;
   std::vector<Candidate> candidates;
   candidates.reserve(sources.size());
   for (const Districts::Source& source : sources) {
@@ -123,7 +123,7 @@ DistrictSupport SupportChooser::choose(std::size_t district) const {
   for (const Candidate& chosen : candidates) {
     newest_s = std::max(newest_s, chosen.newest->reading.time_s);
   }
-  const double oldest_s = newest_s - kForgottenAfter * model_.prior().memory_s;
+  const double oldest_s = newest_s - kForgottenAfter * model_.prior().time_scale_s;
   DistrictSupport support{{}, mix_bits(~district)};
   support.entries.reserve(4 * candidates.size());
   for (const Candidate& chosen : candidates) {

@@ -9,19 +9,19 @@ namespace {
 
 // A budget too small for these is saved up, or it would all go on envelopes.
 constexpr std::size_t kFewestEntries = 2;
-// Of a reading's worth: a visit that returned none, and a reading that a newer one supersedes.
+// Of a reading's utility: a visit that returned none, and a reading that a newer one supersedes.
 constexpr double kMinorShare = 0.1;
 
 struct Offer {
   Entry entry;
-  double log_worth = 0;
+  double log_utility = 0;
 };
 
 std::vector<EntryRange> most_useful(std::span<const EntryRange> wanted, std::size_t count,
                                     const EntryLog& log, const Prior& prior) {
   std::vector<Offer> offers;
   for (const EntryRange& range : wanted) {
-    // Worth falls with age, so only the newer ones of a long range stand a chance.
+    // Utility falls with age, so only the newer ones of a long range stand a chance.
     const std::size_t considered = std::min<std::size_t>(range.end - range.first, 2 * count);
     for (std::uint32_t number = range.end - considered; number < range.end; ++number) {
       offers.push_back({{range.origin, number, log.at(range.origin, number)}});
@@ -38,11 +38,11 @@ std::vector<EntryRange> most_useful(std::span<const EntryRange> wanted, std::siz
     const bool is_major =
         !std::isnan(reading.speed_kmh) && read_later.insert(reading.segment).second;
     const double explained = variance * variance / (variance + reading.noise_variance);
-    offer.log_worth =
-        std::log((is_major ? 1 : kMinorShare) * explained) + 2 * reading.time_s / prior.memory_s;
+    offer.log_utility = std::log((is_major ? 1 : kMinorShare) * explained) +
+                        2 * reading.time_s / prior.time_scale_s;
   }
   std::stable_sort(offers.begin(), offers.end(),
-                   [](const Offer& a, const Offer& b) { return a.log_worth > b.log_worth; });
+                   [](const Offer& a, const Offer& b) { return a.log_utility > b.log_utility; });
   EntryTable chosen;
   for (const Offer& offer : std::span(offers).first(count)) {
     chosen.add({offer.entry.origin, offer.entry.number, offer.entry.number + 1});

@@ -16,7 +16,7 @@ class LookaheadPolicy : public Policy {
   static std::vector<Parameter> parameters();
   explicit LookaheadPolicy(const Settings& settings);
 
-  /// What a reading of `s` is worth now: a finite number, at least 0, in any unit. Multiply by
+  /// The utility of reading `s` now: a finite number, at least 0, in any unit. Multiply by
   /// `agent.weight(s)` to heed the task's weights.
   virtual double gain(const AgentView& agent, SegmentIndex s) = 0;
 

@@ -89,14 +89,15 @@ class AgentView {
   virtual std::vector<double> coupling(std::span<const SegmentIndex> rows,
                                        std::span<const SegmentIndex> columns) const = 0;
 
-  /// The factor by which the map widens `variance` for the speed that `s` is believed to run at:
+  /// The variance inflation: the factor on `variance` for the speed that `s` is believed to run at,
   /// above 1 at the edge of a queue, and below 1 on a road that is clearer than usual.
   virtual double unrest(SegmentIndex s) const = 0;
 
   virtual double prior_variance(SegmentIndex s) const = 0;
-  /// Of one reading by this agent: its sensor's noise and the segment's flicker.
+  /// Of one reading by this agent: its sensor's noise and the segment's short-lived noise.
   virtual double noise_variance(SegmentIndex s) const = 0;
-  /// How long a deviation from the usual speed lasts; infinite for frozen traffic.
+  /// The temporal length scale: how long a deviation from the usual speed lasts. Infinite for
+  /// frozen traffic.
   virtual double memory_s() const = 0;
   /// The speed below which the segment counts as congested.
   virtual double congested_below(SegmentIndex s) const = 0;

@@ -22,7 +22,7 @@ constexpr double kFreeFlowQuantile = 0.85;
 /// What the variance of equally congested roads weighs against a segment's own.
 constexpr float kPeerWeight = 4;
 constexpr float kOtherKindShare = 0.4F;
-/// Below 1/2, since the calmest and the wildest hours on record were partly luck.
+/// Below 1/2, since the least and the greatest hourly variances on record were partly chance.
 constexpr float kScalePower = 0.4F;
 constexpr float kLeastVariance = 0.25F;
 

@@ -6,7 +6,7 @@
 namespace roadsense {
 
 /// The covariance k_space of two segments' speeds at one time, in (km/h)^2. It holds the local
-/// term, and neither noise nor flicker. Any number of threads may call it.
+/// term, and neither noise nor nugget. Any number of threads may call it.
 class Kernel {
  public:
   virtual ~Kernel() = default;

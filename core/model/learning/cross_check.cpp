@@ -101,10 +101,10 @@ void improve_biases(std::map<AgentId, double>& biases_kmh, const FleetSums& sums
   const double misfit = kMisfitFactor * median_square(sums);
   for (const auto& [id, of] : sums) {
     const double bias = estimate(id, of) - centre;
-    const double doubt = misfit / of.precision + kMisfitKmh * kMisfitKmh;
-    const double trust = kFaultySdKmh * kFaultySdKmh / (kFaultySdKmh * kFaultySdKmh + doubt);
+    const double uncertainty = misfit / of.precision + kMisfitKmh * kMisfitKmh;
+    const double trust = kFaultySdKmh * kFaultySdKmh / (kFaultySdKmh * kFaultySdKmh + uncertainty);
     const double odds_against = (1 - kFaultChance) / kFaultChance / std::sqrt(1 - trust) *
-                                std::exp(-trust * bias * bias / (2 * doubt));
+                                std::exp(-trust * bias * bias / (2 * uncertainty));
     biases_kmh[id] = odds_against < 1 ? trust * bias : 0;
   }
 }

@@ -27,7 +27,7 @@ void set_error_bars(PriorMoments& moments, bool is_fitted) {
   const double street =
       std::clamp((kMotorwayKmh - moments.clear_kmh) / (kMotorwayKmh - kStreetKmh), 0.0, 1.0);
   if (is_fitted) {
-    // History draws the calmest and the wildest hours together, which bands should not.
+    // Undo the shrinkage of hourly variances when computing intervals.
     moments.variance_factor = std::lerp(0.82, 1.05, street) * std::pow(moments.scale, 0.8);
   } else {
     moments.variance_factor = std::lerp(0.85, 1.15, street);
@@ -42,7 +42,7 @@ LearnedModel::LearnedModel(const Network& network, const Prior& common,
     : network_(network), common_(common) {
   prior_.kernel = common.kernel;
   prior_.profile = common.profile;
-  prior_.memory_s = common.memory_s;
+  prior_.time_scale_s = common.time_scale_s;
   prior_.noise_sd_kmh = common.noise_sd_kmh;
   if (!common.learning) return;
   const OnlineLearning& learning = *common.learning;
@@ -68,7 +68,7 @@ LearnedModel::LearnedModel(const Network& network, const Prior& common,
                         *learning.correlation(parameters_.length_scale_m), parameters_);
   if (!faults_.empty()) learn_kinds();
   if (!is_complete(learning.fixed)) learn_parameters(batches_of(sample, budget.batch_size), budget);
-  if (usual_speeds_ && prior_.memory_s != kForever) {
+  if (usual_speeds_ && prior_.time_scale_s != kForever) {
     std::vector<Residual> residuals = residuals_of(sample);
     for (Residual& residual : residuals) residual.value += usual(residual.segment);
     usual_speeds_->learn_segments(prior_, residuals);
@@ -112,9 +112,9 @@ void LearnedModel::learn_parameters(std::vector<Batch> batches, const LearningBu
   parameters_ = learn(chosen, learning.correlation, learning.fixed, learning.start, effort);
   prior_.kernel = make_kernel(learning.correlation(parameters_.length_scale_m),
                               parameters_.signal_sd_kmh, parameters_.local_sd_kmh, budget.tabled);
-  prior_.memory_s = parameters_.memory_s;
-  if (!learning.fixed.flicker_sd_kmh) {
-    flicker_factor_ = parameters_.flicker_sd_kmh / learning.start.flicker_sd_kmh;
+  prior_.time_scale_s = parameters_.time_scale_s;
+  if (!learning.fixed.nugget_sd_kmh) {
+    nugget_factor_ = parameters_.nugget_sd_kmh / learning.start.nugget_sd_kmh;
   }
 }
 
@@ -137,7 +137,7 @@ Residual LearnedModel::residual(AgentId origin, const Reading& reading) const {
 
 PriorMoments LearnedModel::moments(SegmentIndex s, PriorMoments common) const {
   common.mean_kmh += common.scale * usual(s);
-  common.flicker_sd_kmh *= flicker_factor_;
+  common.nugget_sd_kmh *= nugget_factor_;
   if (common_.learning) set_error_bars(common, common_.learning->is_fitted);
   return common;
 }

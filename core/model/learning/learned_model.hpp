@@ -52,7 +52,8 @@ class LearnedModel {
   LearnedModel(const Network& network, const Prior& common, std::vector<Observation> sample = {},
                const LearningBudget& budget = {});
 
-  /// The kernel and the memory. Its profile is the common one, and it has no support set.
+  /// The kernel and the temporal length scale. Its profile is the common one, and it has no support
+  /// set.
   const Prior& prior() const { return prior_; }
   const Parameters& parameters() const { return parameters_; }
   const SensorFaults& faults() const { return faults_; }
@@ -61,9 +62,10 @@ class LearnedModel {
   Residual residual(AgentId origin, const Reading& reading) const;
   /// What to add to a posterior mean of those residuals, to get the common prior's process f.
   double usual(SegmentIndex s) const { return usual_speeds_ ? usual_speeds_->at(s) : 0; }
-  /// The common moments, with the usual speed, the flicker and the width of error bars learned.
+  /// The common moments, with the usual speed, the nugget and the width of error bars learned.
   PriorMoments moments(SegmentIndex s, PriorMoments common) const;
-  /// A reading far below the belief may be the head of a queue, so the roads upstream are in doubt.
+  /// A reading far below the belief may be the head of a queue, so the roads upstream become
+  /// uncertain.
   /// `innovation` is its error in units of `predicted_sd`, which includes its noise.
   std::vector<Widening> surprise(const Residual& reading, double innovation,
                                  double predicted_sd) const;
@@ -79,7 +81,7 @@ class LearnedModel {
   Prior prior_;
   Parameters parameters_;
   /// On the common profile's.
-  double flicker_factor_ = 1;
+  double nugget_factor_ = 1;
   std::optional<UsualSpeeds> usual_speeds_;
   SensorFaults faults_;
 };

@@ -14,8 +14,8 @@ using GivenParameters = ParameterSet<std::optional<double>>;
 
 /// The noise apart, which is that of the fleet's best sensor where it is not given.
 inline bool is_complete(const GivenParameters& given) {
-  return given.signal_sd_kmh && given.local_sd_kmh && given.flicker_sd_kmh &&
-         given.length_scale_m && given.memory_s;
+  return given.signal_sd_kmh && given.local_sd_kmh && given.nugget_sd_kmh && given.length_scale_m &&
+         given.time_scale_s;
 }
 
 struct LearningEffort {

@@ -24,9 +24,9 @@ class Covariance {
   Covariance(const Batch& batch, const Correlation& correlation, const Parameters& parameters)
       : signal_(std::pow(parameters.signal_sd_kmh, 2)),
         local_(std::pow(parameters.local_sd_kmh, 2)),
-        flicker_(std::pow(parameters.flicker_sd_kmh, 2)),
+        nugget_(std::pow(parameters.nugget_sd_kmh, 2)),
         noise_(std::pow(parameters.noise_sd_kmh, 2)),
-        fading_(1 / parameters.memory_s),
+        fading_(1 / parameters.time_scale_s),
         space_(batch.segments.size(), batch.segments.size()),
         slope_(space_.rows(), space_.cols()),
         local_space_(MatrixXd::Zero(space_.rows(), space_.cols())) {
@@ -49,7 +49,7 @@ class Covariance {
   }
 
   double noise(const Sample& sample) const {
-    return ((noise_ + sample.extra_noise_variance) / sample.scale + flicker_) / sample.scale;
+    return ((noise_ + sample.extra_noise_variance) / sample.scale + nugget_) / sample.scale;
   }
 
   /// Adds half the sum of `weights` times the derivatives of `between(rows, columns)`.
@@ -66,22 +66,22 @@ class Covariance {
         sum.signal_sd_kmh += shared;
         sum.local_sd_kmh += own;
         sum.length_scale_m += faded(i, j) * slope_(a, b);
-        sum.memory_s += (shared + own) * lag(i, j);
+        sum.time_scale_s += (shared + own) * lag(i, j);
       }
     }
     gradient.signal_sd_kmh += sum.signal_sd_kmh;
     gradient.local_sd_kmh += sum.local_sd_kmh;
     gradient.length_scale_m += sum.length_scale_m * signal_ / 2;
-    gradient.memory_s += sum.memory_s / 2;
+    gradient.time_scale_s += sum.time_scale_s / 2;
   }
 
   void weigh_noise(const Sample& sample, double weight, Parameters& gradient) const {
     gradient.noise_sd_kmh += weight * noise_ / (sample.scale * sample.scale);
-    gradient.flicker_sd_kmh += weight * flicker_ / sample.scale;
+    gradient.nugget_sd_kmh += weight * nugget_ / sample.scale;
   }
 
  private:
-  /// In memories, and capped to keep denormal numbers out.
+  /// In temporal length scales, and capped to keep denormal numbers out.
   Eigen::ArrayXXd lags(Samples rows, Samples columns) const {
     Eigen::ArrayXd times(rows.size());
     for (Index i = 0; i < times.size(); ++i) times[i] = rows[i].time_s;
@@ -94,7 +94,7 @@ class Covariance {
 
   double signal_;
   double local_;
-  double flicker_;
+  double nugget_;
   double noise_;
   double fading_;
   MatrixXd space_;

@@ -84,9 +84,10 @@ void UsualSpeeds::learn_kinds(const Prior& prior, std::span<const Residual> resi
 
 void UsualSpeeds::learn_segments(const Prior& prior, std::span<const Residual> residuals) {
   for (const auto& [s, of] : tally(residuals)) {
-    const double visits = std::min(of.count, 1 + (of.last_s - of.first_s) / (2 * prior.memory_s));
-    const double doubt = 1 / visits + of.noise_of_mean() / prior.kernel->variance(s);
-    const double offset = (of.mean() - at(s)) / (1 + doubt / (kSegmentShare * kSegmentShare));
+    const double visits =
+        std::min(of.count, 1 + (of.last_s - of.first_s) / (2 * prior.time_scale_s));
+    const double uncertainty = 1 / visits + of.noise_of_mean() / prior.kernel->variance(s);
+    const double offset = (of.mean() - at(s)) / (1 + uncertainty / (kSegmentShare * kSegmentShare));
     of_segment_.emplace(s, offset);
     maybe_read_[s % kFilterBits] = true;
   }

@@ -36,7 +36,7 @@ class UsualSpeeds {
   /// Ridge regression of the segments' mean residuals on what kind of road each is.
   void learn_kinds(const Prior& prior, std::span<const Residual> residuals);
   /// What the kinds leave, for each segment that was read. It counts as visits spread over time,
-  /// since those within one memory all see the same passing state.
+  /// since those within one temporal length scale all see the same passing state.
   void learn_segments(const Prior& prior, std::span<const Residual> residuals);
 
   double at(SegmentIndex s) const;

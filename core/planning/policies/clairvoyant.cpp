@@ -13,7 +13,7 @@ class Clairvoyant final : public WalkPlanner {
   using WalkPlanner::WalkPlanner;
 
  private:
-  double worth(const AgentView& agent, SegmentIndex s) override {
+  double utility(const AgentView& agent, SegmentIndex s) override {
     const double error = agent.true_speed(s) - agent.mean(s);
     if (std::isnan(error)) return 0;
     // Of an error, a reading mends only the part that lasts.

@@ -12,7 +12,7 @@ class GreedyVariance final : public WalkPlanner {
   using WalkPlanner::WalkPlanner;
 
  private:
-  double worth(const AgentView& agent, SegmentIndex s) override {
+  double utility(const AgentView& agent, SegmentIndex s) override {
     const double variance = variance_left(agent, s);
     if (variance == 0) return 0;
     // A road that varies much is visited again sooner, so a reading there serves for less time.

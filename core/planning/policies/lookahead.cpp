@@ -17,7 +17,7 @@ class PlannerOfGains final : public planning::WalkPlanner {
   // A gain may not need the belief at all.
   void prepare(const AgentView& /*agent*/, std::span<const SegmentIndex> /*segments*/) override {}
 
-  double worth(const AgentView& agent, SegmentIndex s) override {
+  double utility(const AgentView& agent, SegmentIndex s) override {
     const double gain = policy_.gain(agent, s);
     if (gain >= 0 && std::isfinite(static_cast<float>(gain))) return gain;
     throw std::logic_error("a policy's gain on '" + agent.network().segment(s).id + "' is " +

@@ -27,13 +27,15 @@ class Stalest final : public WalkPlanner {
     return planning_weight(agent, s) * (weighted_ ? agent.prior_variance(s) : 1);
   }
 
-  double rough_worth(const AgentView& agent, SegmentIndex s) const override {
+  double rough_utility(const AgentView& agent, SegmentIndex s) const override {
     const double visited_s = std::max(agent.last_visit(s).time_s, -kUnseenSteps * agent.step_s());
     return importance(agent, s) * std::max(0.0, agent.time_s() - visited_s) / agent.step_s();
   }
 
   void prepare(const AgentView& /*agent*/, std::span<const SegmentIndex> /*segments*/) override {}
-  double worth(const AgentView& agent, SegmentIndex s) override { return rough_worth(agent, s); }
+  double utility(const AgentView& agent, SegmentIndex s) override {
+    return rough_utility(agent, s);
+  }
   double travel_time_s(const AgentView& agent, SegmentIndex s) const override {
     return agent.usual_travel_time_s(s);
   }

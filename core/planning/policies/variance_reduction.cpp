@@ -31,7 +31,7 @@ class VarianceReduction final : public WalkPlanner {
   }
 
  private:
-  double worth(const AgentView& agent, SegmentIndex s) override {
+  double utility(const AgentView& agent, SegmentIndex s) override {
     // What the others have taken of a segment's variance, they have taken of its covariances.
     const double left = std::sqrt(agent.unrest(s)) * variance_left(agent, s);
     const double share = left > 0 ? left / agent.variance(s) : 0;

@@ -54,14 +54,14 @@ class Search {
   template <typename Take>
   void visit(Number road, std::span<const float> earned, const Take& take) const {
     const auto left = [&](Number of) {
-      return roads_.worth(of) - (of < earned.size() ? earned[of] : 0);
+      return roads_.utility(of) - (of < earned.size() ? earned[of] : 0);
     };
     const auto credits = roads_.credits(road);
     take(road, credits.front().share * left(road));
     for (const NearbyRoads::Credit& credit : credits.subspan(1)) {
       // A road that the walk has already read has no more news of its neighbours.
-      const bool is_whole = credit.share == 1 || roads_.worth(road) == 0;
-      const float news = is_whole ? 1 : left(road) / roads_.worth(road);
+      const bool is_whole = credit.share == 1 || roads_.utility(road) == 0;
+      const float news = is_whole ? 1 : left(road) / roads_.utility(road);
       take(credit.road, news * credit.share * left(credit.road));
     }
   }

@@ -8,8 +8,8 @@ namespace {
 constexpr std::size_t kFrontierSegments = 3000;
 // A district is judged by about this many segments at the end of the way there.
 constexpr double kDistrictLinks = 4;
-// It must promise this many times the worth of the best walk nearby...
-constexpr double kWorthTheJourney = 6;
+// It must promise this many times the utility of the best walk nearby...
+constexpr double kJourneyFactor = 6;
 // ...after its promise is halved for this many links of distance.
 constexpr double kHalvingLinks = 40;
 
@@ -17,13 +17,13 @@ constexpr double kHalvingLinks = 40;
 
 Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Walk& nearby,
                     std::size_t lookahead) {
-  const auto worth = [&](SegmentIndex s) {
+  const auto utility = [&](SegmentIndex s) {
     return unclaimed_share(agent, s) * chance_of_reading(agent, s) *
-           valuation.rough_worth(agent, s);
+           valuation.rough_utility(agent, s);
   };
   double best = 0;
-  for (const SegmentIndex s : nearby) best += worth(s);
-  best *= kWorthTheJourney / static_cast<double>(nearby.size());
+  for (const SegmentIndex s : nearby) best += utility(s);
+  best *= kJourneyFactor / static_cast<double>(nearby.size());
 
   const Surroundings around(agent, agent.segment(), kFrontierSegments, kFrontierSegments);
   const double budget = agent.budget().left;
@@ -33,7 +33,7 @@ Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Wa
   for (std::size_t i = 1; i < around.stops.size(); ++i) {
     const Surroundings::Stop& stop = around.stops[i];
     const double before = district[stop.previous];
-    district[i] = before + (worth(stop.segment) - before) / kDistrictLinks;
+    district[i] = before + (utility(stop.segment) - before) / kDistrictLinks;
     cost[i] = cost[stop.previous] + agent.cost(stop.segment);
     const double promise = district[i] / (1 + static_cast<double>(stop.links) / kHalvingLinks);
     if (stop.links > lookahead && promise > best &&

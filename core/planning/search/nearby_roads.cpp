@@ -14,7 +14,7 @@ constexpr std::size_t kUsualRoads = 256;
 NearbyRoads::NearbyRoads(const AgentView& agent, Valuation& valuation, bool credits_neighbours)
     : agent_(agent), valuation_(valuation), credits_neighbours_(credits_neighbours) {
   roads_.reserve(kUsualRoads);
-  worths_.reserve(kUsualRoads);
+  utilities_.reserve(kUsualRoads);
   number_of(agent.segment());
 }
 
@@ -65,12 +65,13 @@ void NearbyRoads::list_credits(Number road) {
 
 void NearbyRoads::value_new_roads() {
   std::vector<SegmentIndex> fresh;
-  fresh.reserve(size() - worths_.size());
-  for (std::size_t road = worths_.size(); road < size(); ++road) fresh.push_back(segment(road));
+  fresh.reserve(size() - utilities_.size());
+  for (std::size_t road = utilities_.size(); road < size(); ++road) fresh.push_back(segment(road));
   if (fresh.empty()) return;
   valuation_.prepare(agent_, fresh);
   for (const SegmentIndex s : fresh) {
-    worths_.push_back(static_cast<float>(unclaimed_share(agent_, s) * valuation_.worth(agent_, s)));
+    utilities_.push_back(
+        static_cast<float>(unclaimed_share(agent_, s) * valuation_.utility(agent_, s)));
   }
 }
 
@@ -82,9 +83,9 @@ void NearbyRoads::scale_credits(Number road) {
     credit.share = static_cast<float>(chance_of_reading(agent_, segment(credit.road)));
   }
   // A road that is known well has little news of one that is not.
-  const float own = worth(road);
+  const float own = utility(road);
   for (Credit& credit : credits.subspan(read)) {
-    const float other = worth(credit.road);
+    const float other = utility(credit.road);
     const float ratio = other > own ? own / other : 1;
     credit.share *= credits.front().share * ratio;
   }

@@ -14,7 +14,7 @@ class NearbyRoads {
  public:
   using Number = std::uint32_t;
 
-  /// A part of one road's worth that a visit to another earns.
+  /// A part of one road's utility that a visit to another earns.
   struct Credit {
     Number road = 0;
     float share = 0;
@@ -32,7 +32,7 @@ class NearbyRoads {
   std::size_t size() const { return roads_.size(); }
   SegmentIndex segment(Number road) const { return roads_[road].segment; }
   /// Less what other agents have claimed.
-  float worth(Number road) const { return worths_[road]; }
+  float utility(Number road) const { return utilities_[road]; }
 
   /// Appraises the moves from these roads, after which the next three may be asked about them.
   void explore(std::span<const Number> from);
@@ -68,7 +68,7 @@ class NearbyRoads {
   bool credits_neighbours_;
   SegmentNumbers numbers_;
   std::vector<Road> roads_;
-  std::vector<float> worths_;
+  std::vector<float> utilities_;
   std::vector<Number> moves_;
   std::vector<Credit> credits_;
 };

@@ -7,7 +7,7 @@
 namespace roadsense::planning {
 namespace {
 
-// A second look at a segment is worth half its due after this many steps. Where nothing is
+// A second look at a segment has half its utility after this many steps. Where nothing is
 // forgotten, this alone keeps an agent from circling.
 constexpr double kRestSteps = 10;
 // Plans change, so a claim fades along its walk. Claims that all held in full would hem in the
@@ -21,7 +21,7 @@ constexpr double kSpellSteps = 8;
 
 }  // namespace
 
-double Valuation::rough_worth(const AgentView& agent, SegmentIndex s) const {
+double Valuation::rough_utility(const AgentView& agent, SegmentIndex s) const {
   return planning_weight(agent, s) * variance_since_visit(agent, s);
 }
 

@@ -10,14 +10,14 @@ class Valuation {
  public:
   virtual ~Valuation() = default;
 
-  /// Comes before the segments' `worth`, for what is cheaper in bulk.
+  /// Comes before the segments' `utility`, for what is cheaper in bulk.
   virtual void prepare(const AgentView& agent, std::span<const SegmentIndex> segments) {
     agent.prefetch(segments);
   }
   /// Of learning its speed now.
-  virtual double worth(const AgentView& agent, SegmentIndex s) = 0;
+  virtual double utility(const AgentView& agent, SegmentIndex s) = 0;
   /// From the prior and the trails alone, for a look at thousands of segments.
-  virtual double rough_worth(const AgentView& agent, SegmentIndex s) const;
+  virtual double rough_utility(const AgentView& agent, SegmentIndex s) const;
   virtual double travel_time_s(const AgentView& agent, SegmentIndex s) const {
     return agent.travel_time_s(s);
   }
@@ -36,7 +36,7 @@ double variance_left(const AgentView& agent, SegmentIndex s);
 /// That a visit now returns a reading: history's chance, or more like the last visit if recent.
 double chance_of_reading(const AgentView& agent, SegmentIndex s);
 
-/// The share of a segment's worth that the walks of other agents leave to this one.
+/// The share of a segment's utility that the walks of other agents leave to this one.
 double unclaimed_share(const AgentView& agent, SegmentIndex s);
 
 }  // namespace roadsense::planning

@@ -8,7 +8,7 @@
 namespace roadsense::planning {
 
 /// Searches the walks of `lookahead` segments for the largest discounted gain, and sets out for a
-/// farther district when that is worth much more. A subclass says what a segment is worth.
+/// farther district when that has far more utility. A subclass gives each segment's utility.
 class WalkPlanner : public Policy, protected Valuation {
  public:
   static std::vector<Parameter> parameters();

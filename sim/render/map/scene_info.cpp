@@ -19,7 +19,7 @@ std::vector<double> prior_sds(const Prior& prior, double duration_s) {
     for (SegmentIndex s = 0; s < prior.kernel->size(); ++s) {
       const PriorMoments usual = prior.profile->at(s, share * duration_s);
       sds.push_back(
-          std::hypot(usual.scale * std::sqrt(prior.kernel->variance(s)), usual.flicker_sd_kmh));
+          std::hypot(usual.scale * std::sqrt(prior.kernel->variance(s)), usual.nugget_sd_kmh));
     }
   }
   return sds;

@@ -36,7 +36,7 @@ std::vector<UsualSpread> spreads_of(const Setup& setup) {
         const PriorMoments at = setup.prior->profile->at(
             s, std::lerp(std::min(time.warmup_s, end_s), end_s, (i + 0.5) / kTimesOfPeriod));
         spreads[s].squared_scale += at.scale * at.scale / kTimesOfPeriod;
-        spreads[s].flicker_variance += at.flicker_sd_kmh * at.flicker_sd_kmh / kTimesOfPeriod;
+        spreads[s].flicker_variance += at.nugget_sd_kmh * at.nugget_sd_kmh / kTimesOfPeriod;
       }
     }
   });

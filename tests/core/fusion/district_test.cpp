@@ -17,7 +17,7 @@ bool never(const SharedMessage& /*message*/, AgentId /*to*/) { return false; }
 
 /// Small districts and tables, so that entries are folded and left out.
 Town cramped_town(std::uint64_t seed) {
-  Town town(seed, {.segments = 60, .memory_s = seed % 4 == 0 ? kForever : 900});
+  Town town(seed, {.segments = 60, .time_scale_s = seed % 4 == 0 ? kForever : 900});
   town.prior.districts = {.segments = 8, .entries = 16};
   return town;
 }
@@ -37,7 +37,7 @@ std::vector<Reading> entries_in(const std::vector<SharedMessage>& messages, bool
 TEST_CASE("with room for every entry, d2fas-district equals full") {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     CAPTURE(seed);
-    Town town(seed, {.memory_s = seed % 4 == 0 ? kForever : 900});
+    Town town(seed, {.time_scale_s = seed % 4 == 0 ? kForever : 900});
     town.prior.districts = {.segments = 4 * seed, .entries = 400};
     Trial fleet(town, {kDistrict, 3});
     Trial exact(town, {"full", 3});
@@ -60,7 +60,7 @@ TEST_CASE("with room for every entry, d2fas-district equals full") {
 
 TEST_CASE("folding a segment's repeats is exact where nothing fades, or it stands alone") {
   for (const TownOptions& options :
-       {TownOptions{.memory_s = kForever}, TownOptions{.length_scale_m = 0.01}}) {
+       {TownOptions{.time_scale_s = kForever}, TownOptions{.length_scale_m = 0.01}}) {
     Town town(1, options);
     town.prior.districts = {.segments = 8, .entries = 30};
     Trial fleet(town, {kDistrict, kAgents});
@@ -155,7 +155,7 @@ TEST_CASE("under a budget, the newest readings of different roads go first") {
 }
 
 TEST_CASE("a table stops growing, even where nothing fades") {
-  Town town(1, {.memory_s = kForever});
+  Town town(1, {.time_scale_s = kForever});
   Trial fleet(town, {.method = kDistrict, .agents = kAgents, .step_s = 1});
   std::uint64_t held = 0;
   for (int step = 0; step < 2000; ++step) {

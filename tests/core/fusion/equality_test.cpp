@@ -40,7 +40,7 @@ void check_equal(Town& town, FusionOptions options, std::string_view reference, 
 TEST_CASE("d2fas equals pitc, and d2fas-plus equals pic") {
   for (std::uint64_t seed = 1; seed <= kSeeds; ++seed) {
     CAPTURE(seed);
-    Town town(seed, {.support = 3 + seed, .memory_s = seed % 3 == 0 ? kForever : 900});
+    Town town(seed, {.support = 3 + seed, .time_scale_s = seed % 3 == 0 ? kForever : 900});
     // Windows on both sides of the support set's size take both forms of the summary.
     const std::size_t window = seed % 2 == 0 ? 5 : 25;
     check_equal(town, {"d2fas", 1 + seed % 5, window}, "pitc");
@@ -57,7 +57,7 @@ TEST_CASE("a fleet too large to track every segment still equals pic") {
 
 TEST_CASE("with frozen traffic and every segment in the support set, all methods are exact") {
   for (std::uint64_t seed = 1; seed <= 4; ++seed) {
-    Town town(seed, {.support = 30, .memory_s = kForever});
+    Town town(seed, {.support = 30, .time_scale_s = kForever});
     for (const char* method : {"d2fas", "d2fas-plus", "regional", "pitc", "pic"}) {
       check_equal(town, {method, 4}, "full", 20);
     }
@@ -106,7 +106,7 @@ TEST_CASE("hard numbers stay finite, and updated equals refitted") {
   double noise_variance = 4;
   double spread = 1;
   SUBCASE("one segment sampled 10,000 times") {}
-  SUBCASE("the same, frozen") { options.memory_s = kForever; }
+  SUBCASE("the same, frozen") { options.time_scale_s = kForever; }
   SUBCASE("noise at its floor") { noise_variance = 73e-6; }
   SUBCASE("constant speeds") { spread = 0; }
   SUBCASE("support segments that all but coincide") {

@@ -31,8 +31,8 @@ struct LearningTown : Town {
     const CorrelationFamily family = linked(network);
     prior.kernel =
         make_kernel(family(start.length_scale_m), start.signal_sd_kmh, start.local_sd_kmh);
-    prior.profile = free_flow_profile(prior.free_flow_kmh, kUsualShare, start.flicker_sd_kmh);
-    prior.memory_s = start.memory_s;
+    prior.profile = free_flow_profile(prior.free_flow_kmh, kUsualShare, start.nugget_sd_kmh);
+    prior.time_scale_s = start.time_scale_s;
     prior.noise_sd_kmh = start.noise_sd_kmh;
     prior.learning = std::make_shared<OnlineLearning>(OnlineLearning{family, start, fixed, true});
   }
@@ -80,7 +80,7 @@ TEST_CASE("a fleet learns how each kind of road runs, and how little it varies")
     const Parameters& start = town.prior.learning->start;
     const Parameters& learned = model_of(fleet).parameters();
     CHECK_LT(learned.local_sd_kmh, start.local_sd_kmh / 2);
-    CHECK_LT(learned.flicker_sd_kmh, start.flicker_sd_kmh / 2);
+    CHECK_LT(learned.nugget_sd_kmh, start.nugget_sd_kmh / 2);
     CHECK(model_of(fleet).faults().empty());
     // No car has been on these, and the prior is 12.5 km/h off.
     CHECK_LT(town.worst_error(fleet.maps()[0], 60, 89), 6);
@@ -88,12 +88,12 @@ TEST_CASE("a fleet learns how each kind of road runs, and how little it varies")
 }
 
 TEST_CASE("stated parameters stay as they are") {
-  LearningTown town({.local_sd_kmh = 9, .noise_sd_kmh = 2, .memory_s = 1234});
+  LearningTown town({.local_sd_kmh = 9, .noise_sd_kmh = 2, .time_scale_s = 1234});
   Trial fleet(town, {kLearning, kLearners});
   town.run(fleet);
   const Parameters& learned = model_of(fleet).parameters();
   CHECK_EQ(learned.local_sd_kmh, 9);
-  CHECK_EQ(learned.memory_s, 1234);
+  CHECK_EQ(learned.time_scale_s, 1234);
   CHECK_LT(learned.signal_sd_kmh, town.prior.learning->start.signal_sd_kmh);
 }
 
@@ -153,7 +153,7 @@ TEST_CASE("a reading far below the belief casts doubt upstream, until that is re
   for (const char* method : {kLearning, "full"}) {
     CAPTURE(method);
     const LearningTown town(
-        {.signal_sd_kmh = 3, .local_sd_kmh = 3, .flicker_sd_kmh = 0, .noise_sd_kmh = 2});
+        {.signal_sd_kmh = 3, .local_sd_kmh = 3, .nugget_sd_kmh = 0, .noise_sd_kmh = 2});
     const SegmentIndex head = town.network.links().front().to;
     const SegmentIndex upstream = town.network.links().front().from;
     const auto usual_kmh = [&](SegmentIndex s) { return town.prior.profile->at(s, 0).mean_kmh; };

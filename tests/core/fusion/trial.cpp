@@ -49,7 +49,7 @@ Town::Town(std::uint64_t seed, const TownOptions& options)
   prior.kernel = std::make_shared<PlainKernel>(network, options);
   prior.profile = std::make_shared<ZeroProfile>();
   prior.support = choose_support(*prior.kernel, options.support);
-  prior.memory_s = options.memory_s;
+  prior.time_scale_s = options.time_scale_s;
 }
 
 Readings Town::draw(std::size_t agents, double time_s, double noise_variance) {

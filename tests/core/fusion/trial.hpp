@@ -16,7 +16,7 @@ using Readings = std::vector<std::vector<Reading>>;
 struct TownOptions {
   std::size_t segments = 30;
   std::size_t support = 8;
-  double memory_s = 900;
+  double time_scale_s = 900;
   double local_sd = 3;
   double length_scale_m = 400;
 };

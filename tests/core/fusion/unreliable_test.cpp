@@ -18,7 +18,7 @@ bool never_lost(const SharedMessage& /*message*/, AgentId /*to*/) { return false
 TEST_CASE("agents that have heard the same summaries agree with the central answer") {
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
     CAPTURE(seed);
-    Town town(seed, {.memory_s = seed % 4 == 0 ? kForever : 600});
+    Town town(seed, {.time_scale_s = seed % 4 == 0 ? kForever : 600});
     const bool plus = seed % 2 == 0;
     Trial fleet(town, {plus ? "d2fas-plus" : "d2fas", kSenders, 12, static_cast<int>(seed % 3)});
     Trial central(town, {plus ? "pic" : "pitc", kSenders, 12});
@@ -98,7 +98,7 @@ TEST_CASE("a raw reading that is heard twice counts once") {
 }
 
 TEST_CASE("raw readings that are overtaken on the radio still count") {
-  Town town(1, {.memory_s = kForever});
+  Town town(1, {.time_scale_s = kForever});
   Trial prompt(town, {"raw", 2});
   Trial overtaken(town, {"raw", 2});
   std::vector<std::pair<SharedMessage, AgentId>> late;

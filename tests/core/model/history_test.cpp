@@ -85,7 +85,7 @@ TEST_CASE("the usual speed and its spread follow the clock and the kind of day")
   CHECK(profile->at(3, (2 * 24 + 8) * kHour).mean_kmh > 52);
   CHECK(profile->at(3, (8 - 7 * 24) * kHour).mean_kmh == rush.mean_kmh);
   CHECK(rush.scale > 1.7 * night.scale);
-  CHECK(rush.flicker_sd_kmh == doctest::Approx(2 * std::sqrt(rush.scale)));
+  CHECK(rush.nugget_sd_kmh == doctest::Approx(2 * std::sqrt(rush.scale)));
 }
 
 TEST_CASE("one day, dated or not, serves for every other") {

@@ -68,5 +68,6 @@ TEST_CASE("learning recovers known parameters from history, and keeps those that
   const auto batches =
       history_batches(study_history(truth, 1440, 50).value().held_out, *roads, false);
   check_recovered(learn(batches, family, {.noise_sd_kmh = 0}, kFarOff), 0.15);
-  CHECK(learn(batches, family, {.noise_sd_kmh = 0, .memory_s = 777}, kTrue).memory_s == 777);
+  CHECK(learn(batches, family, {.noise_sd_kmh = 0, .time_scale_s = 777}, kTrue).time_scale_s ==
+        777);
 }

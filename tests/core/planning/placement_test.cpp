@@ -91,7 +91,7 @@ TEST_CASE("on a large network the shortcuts still gain more than evenly spread s
 
 TEST_CASE("the detectors' maps are those of a Gaussian process on all their readings") {
   const Network network = test::patchy_town(20);
-  const Prior prior{.kernel = kernel_on(network), .memory_s = 300};
+  const Prior prior{.kernel = kernel_on(network), .time_scale_s = 300};
   const MatrixXd kernel = dense(*prior.kernel);
   const std::vector<SegmentIndex> sites{3, 11, 7};
   const std::vector<std::size_t> counts{0, 2};

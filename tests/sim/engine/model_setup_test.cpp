@@ -18,11 +18,11 @@ std::vector<double> numbers_of(const Prior& prior) {
   std::vector<double> numbers = test::whole(*prior.kernel);
   numbers.insert(numbers.end(), prior.support.features.begin(), prior.support.features.end());
   numbers.insert(numbers.end(), prior.free_flow_kmh.begin(), prior.free_flow_kmh.end());
-  numbers.insert(numbers.end(), {1 / prior.memory_s, prior.noise_sd_kmh});
+  numbers.insert(numbers.end(), {1 / prior.time_scale_s, prior.noise_sd_kmh});
   for (SegmentIndex s = 0; s < prior.kernel->size(); ++s) {
     for (const double time_s : {0, 1000, 20'000}) {
       const PriorMoments usual = prior.profile->at(s, time_s);
-      numbers.insert(numbers.end(), {usual.mean_kmh, usual.scale, usual.flicker_sd_kmh});
+      numbers.insert(numbers.end(), {usual.mean_kmh, usual.scale, usual.nugget_sd_kmh});
     }
   }
   return numbers;
@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Town, "the filled-in options give the very same prior") {
     for (const KernelKind kernel : {KernelKind::history, KernelKind::relational,
                                     KernelKind::euclidean, KernelKind::graph_matern}) {
       options = {.history_from_traffic = true, .kernel = kernel};
-      CHECK(std::isinf(prepare_twice().prior->memory_s) == frozen);
+      CHECK(std::isinf(prepare_twice().prior->time_scale_s) == frozen);
       options.history_from_traffic = false;
       if (kernel != KernelKind::history) prepare_twice();
     }
@@ -146,7 +146,7 @@ TEST_CASE_FIXTURE(Town, "a model file gives the prior that it was fitted as") {
   context.traffic = nullptr;
   CHECK(numbers_of(*prepare_twice().prior) == direct);
   options.memory_s = 99;
-  CHECK(prepare().prior->memory_s == 99);
+  CHECK(prepare().prior->time_scale_s == 99);
 }
 
 TEST_CASE_FIXTURE(Town, "a wrong model file is refused with its cause") {
