@@ -51,14 +51,11 @@ Json describe(const RoadMap& map) {
 }
 
 Json describe(const SpeedTable& speeds) {
-  const auto missing = std::count_if(speeds.speeds_kmh.begin(), speeds.speeds_kmh.end(),
-                                     [](float speed) { return std::isnan(speed); });
-  return {
-      {"segments", speeds.segments.size()},
-      {"times", speeds.times_s.size()},
-      {"start", format_moment({speeds.times_s.front(), speeds.dated})},
-      {"end", format_moment({speeds.end_s, speeds.dated})},
-      {"missing_share", to_thousandths(static_cast<double>(missing) / speeds.speeds_kmh.size())}};
+  return {{"segments", speeds.segments.size()},
+          {"times", speeds.times_s.size()},
+          {"start", format_moment({speeds.times_s.front(), speeds.dated})},
+          {"end", format_moment({speeds.end_s, speeds.dated})},
+          {"missing_share", to_thousandths(speeds.missing_share())}};
 }
 
 void print_line(std::string_view name, const std::string& text) {

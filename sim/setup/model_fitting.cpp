@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "core/base/step_time.hpp"
 #include "core/model/history/bordering.hpp"
@@ -34,17 +33,8 @@ void fill_in(GivenParameters& given, const Parameters& found) {
   given.noise_sd_kmh = noise_kmh;
 }
 
-/// The rows that have ended by `time_s`. One that still holds then is part of what is scored.
-std::size_t rows_ended_by(const SpeedTable& table, double time_s) {
-  if (table.end_s <= time_s) return table.times_s.size();
-  const auto later = std::upper_bound(table.times_s.begin(), table.times_s.end(), time_s);
-  return std::max<std::ptrdiff_t>(later - table.times_s.begin() - 1, 0);
-}
-
 bool same_records(const SpeedTable& a, const SpeedTable& b) {
-  return a.times_s == b.times_s && a.segments == b.segments &&
-         std::memcmp(a.speeds_kmh.data(), b.speeds_kmh.data(),
-                     a.speeds_kmh.size() * sizeof(float)) == 0;
+  return a.times_s == b.times_s && a.segments == b.segments && a.detectors == b.detectors;
 }
 
 /// Whether a history of its own file could hold the period that is scored.
@@ -67,9 +57,10 @@ std::optional<StudiedHistory> study(const ModelOptions& options, const ModelCont
       options.history ? read_speeds(*options.history, context.map, warn) : SpeedTable{};
   const SpeedTable& table = options.history ? own : *context.traffic;
   const bool cut = !options.history || may_overlap_run(table, context);
-  const std::size_t rows = cut ? rows_ended_by(table, context.start.seconds) : table.times_s.size();
+  // A value that still holds at the start is part of what is scored.
+  const SpeedGrid past = table.grid_before(cut ? context.start.seconds : kForever);
   const HistoryUse use = states_whole_model(options) ? HistoryUse::whole : HistoryUse::best_span;
-  if (auto studied = study_history(table, rows, options.mean_kmh, use)) return studied;
+  if (auto studied = study_history(past, options.mean_kmh, use)) return studied;
   throw options.origin.error(fmt::format(
       "model.history: the {} file has no speeds before time.start ({}); start later, or leave "
       "history out",

@@ -38,6 +38,16 @@ void check_inside(const TimeOptions& time, const SpeedTable& recorded, double fr
                                       text(first_s), text(recorded.end_s)));
 }
 
+void check_has_truth(const TimeOptions& time, const SpeedTable& recorded, double from_s,
+                     double to_s) {
+  if (from_s + time.warmup_s < to_s) from_s += time.warmup_s;
+  if (recorded.has_value_in(from_s, to_s)) return;
+  const auto text = [&](double s) { return format_moment({s, recorded.dated}); };
+  throw time.origin.error(fmt::format(
+      "time: the traffic file has no speed {}, so nothing could be scored; choose another time",
+      from_s < to_s ? "from " + text(from_s) + " to " + text(to_s) : "at " + text(from_s)));
+}
+
 /// Where no recording ends the run, a budget of observations must have time to be spent.
 double open_ended_duration(const TimeOptions& time) {
   const auto steps = static_cast<double>(std::min(time.observations.value_or(0), limit::kSteps));
@@ -109,7 +119,9 @@ double resolve_duration(const Scenario& scenario, const SpeedTable* recorded, In
   const double duration_s = time.duration_s.value_or(bounded ? recorded->end_s - start.seconds
                                                              : open_ended_duration(time));
   if (recorded != nullptr) {
-    check_inside(time, *recorded, start.seconds, start.seconds + (bounded ? duration_s : 0));
+    const double end_s = start.seconds + (bounded ? duration_s : 0);
+    check_inside(time, *recorded, start.seconds, end_s);
+    check_has_truth(time, *recorded, start.seconds, end_s);
   }
   check_step_count(duration_s, time);
   if (time.warmup_s >= duration_s) {

@@ -19,7 +19,7 @@ double start_on_clock_of(const ProbeLog& log, const Setup& setup);
 /// Likewise, and refuses or warns of a log whose clock does not fit the traffic file's.
 double checked_start_on_clock_of(const ProbeLog& log, const Setup& setup, const Warn& warn);
 
-/// Refuses a run that leaves the recording, or that has too many steps.
+/// Refuses a run that leaves the recording, that it has no speed for, or that has too many steps.
 double resolve_duration(const Scenario& scenario, const SpeedTable* recorded, Instant start,
                         const Warn& warn);
 

@@ -106,13 +106,15 @@ std::vector<double> reading_chances(const Setup& setup, const SpeedTable* histor
   const double duration_s = setup.scenario.time.duration_s.value_or(kDayS);
   std::vector<double> values(chances.size());
   double rows = 0;
-  for (std::size_t row = 0; row + 1 < table.times_s.size(); ++row) {
-    if (on_run_clock && table.times_s[row + 1] > setup.start.seconds) break;
-    const double days = (table.times_s[row] - setup.start.seconds) / kDayS;
+  const std::vector<double> times_s = table.sample_times_s();
+  for (std::size_t row = 0; row + 1 < times_s.size(); ++row) {
+    if (on_run_clock && times_s[row + 1] > setup.start.seconds) break;
+    const double days = (times_s[row] - setup.start.seconds) / kDayS;
     if ((days - std::floor(days)) * kDayS > duration_s + 1e-3) continue;
+    const std::vector<float> speeds_kmh = table.speeds_at(times_s[row]);
     bool any = false;
     for (std::size_t column = 0; column < table.segments.size(); ++column) {
-      if (std::isnan(table.at(row, column))) continue;
+      if (std::isnan(speeds_kmh[column])) continue;
       values[table.segments[column]] += 1;
       any = true;
     }

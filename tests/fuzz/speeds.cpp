@@ -1,6 +1,6 @@
 // Sources: sim/io/table/columns.cpp sim/io/table/csv_reader.cpp sim/io/table/day_counter.cpp
 // Sources: sim/io/table/header.cpp sim/io/table/table.cpp sim/io/table/time_*.cpp
-// Sources: sim/io/speeds/*.cpp sim/io/text/data_units.cpp
+// Sources: sim/io/speeds/*.cpp sim/io/text/data_units.cpp core/road/speeds.cpp
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -20,8 +20,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     fuzz::expect(!table.times_s.empty() && std::ranges::is_sorted(table.times_s));
     fuzz::expect(table.end_s >= table.times_s.back());
     for (const double time_s : table.times_s) fuzz::expect_moderate(time_s);
-    fuzz::expect(table.speeds_kmh.size() == table.times_s.size() * table.segments.size());
-    for (const float kmh : table.speeds_kmh) fuzz::expect(!(kmh < 0) && !std::isinf(kmh));
+    const SpeedGrid grid = table.grid_before(INFINITY);
+    for (const float kmh : grid.speeds_kmh) fuzz::expect(!(kmh < 0) && !std::isinf(kmh));
   });
   return 0;
 }

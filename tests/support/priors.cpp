@@ -12,9 +12,8 @@ namespace {
 
 constexpr double kInterval = 300;
 
-SpeedTable empty_table(std::size_t segments, std::size_t rows) {
-  SpeedTable table{
-      .end_s = kThursday + rows * kInterval, .dated = true, .segments = all_segments(segments)};
+SpeedGrid empty_table(std::size_t segments, std::size_t rows) {
+  SpeedGrid table{.dated = true, .segments = all_segments(segments)};
   for (std::size_t row = 0; row < rows; ++row) table.times_s.push_back(kThursday + row * kInterval);
   return table;
 }
@@ -41,8 +40,8 @@ Network patchy_town(std::size_t segments, std::uint64_t seed) {
   return {roads, links};
 }
 
-SpeedTable commuter_speeds(std::size_t segments, double days) {
-  SpeedTable table = empty_table(segments, std::lround(days * kDayS / kInterval));
+SpeedGrid commuter_speeds(std::size_t segments, double days) {
+  SpeedGrid table = empty_table(segments, std::lround(days * kDayS / kInterval));
   Random random(1, "commuters");
   std::vector<double> drift(segments / 2 + 1);
   for (const double time_s : table.times_s) {
@@ -55,6 +54,19 @@ SpeedTable commuter_speeds(std::size_t segments, double days) {
       table.speeds_kmh.push_back(60 - 30 * rush + (2 + 4 * rush) * drift[s / 2] +
                                  0.5 * random.normal());
     }
+  }
+  return table;
+}
+
+SpeedTable as_recorded(const SpeedGrid& grid) {
+  SpeedTable table{.times_s = grid.times_s,
+                   .end_s = grid.times_s.back() + kInterval,
+                   .dated = grid.dated,
+                   .segments = grid.segments};
+  for (std::size_t column = 0; column < grid.segments.size(); ++column) {
+    Detector& detector = table.detectors.emplace_back(Detector{{{column}}});
+    for (std::uint32_t row = 0; row < grid.times_s.size(); ++row)
+      detector.series.append({row, grid.at(row, column)});
   }
   return table;
 }
@@ -72,12 +84,12 @@ std::vector<double> whole(const Kernel& kernel) {
   return entries;
 }
 
-SpeedTable draw_speeds(const Kernel& kernel, const Parameters& parameters, std::size_t rows) {
+SpeedGrid draw_speeds(const Kernel& kernel, const Parameters& parameters, std::size_t rows) {
   const std::size_t count = kernel.size();
   const Eigen::MatrixXd factor =
       Eigen::MatrixXd::Map(whole(kernel).data(), count, count).llt().matrixL();
   Random random(1, "draw");
-  SpeedTable table = empty_table(count, rows);
+  SpeedGrid table = empty_table(count, rows);
   Eigen::VectorXd white = Eigen::VectorXd::Zero(count);
   for (std::size_t row = 0; row < rows; ++row) {
     const double kept = row == 0 ? 0 : std::exp(-kInterval / parameters.time_scale_s);

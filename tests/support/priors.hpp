@@ -19,7 +19,10 @@ Network patchy_town(std::size_t segments, std::uint64_t seed = 1);
 
 /// Every five minutes from kThursday: 60 km/h, down to 30 at 08:00 on working days. On top of that
 /// comes slow noise, thrice as strong in the rush, which segments 2k and 2k + 1 share.
-SpeedTable commuter_speeds(std::size_t segments, double days);
+SpeedGrid commuter_speeds(std::size_t segments, double days);
+
+/// With a detector on each segment. The last row holds for five minutes.
+SpeedTable as_recorded(const SpeedGrid& grid);
 
 std::vector<SegmentIndex> all_segments(std::size_t count);
 
@@ -28,6 +31,6 @@ std::vector<double> whole(const Kernel& kernel);
 
 /// A draw from a prior of mean 50 km/h with the given kernel, memory and flicker, every five
 /// minutes from kThursday.
-SpeedTable draw_speeds(const Kernel& kernel, const Parameters& parameters, std::size_t rows);
+SpeedGrid draw_speeds(const Kernel& kernel, const Parameters& parameters, std::size_t rows);
 
 }  // namespace roadsense::test

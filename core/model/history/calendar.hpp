@@ -11,7 +11,7 @@ namespace roadsense {
 
 inline constexpr double kSlotSeconds = kDayS / kSlotsPerDay;
 
-/// A row a segment and a column a time, which is how a SpeedTable lies in memory.
+/// A row a segment and a column a time, which is how a SpeedGrid lies in memory.
 using Series = Eigen::Map<const Eigen::ArrayXXf>;
 
 /// Smoothed over the clock. A row a segment and a column a slot.

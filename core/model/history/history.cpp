@@ -98,9 +98,10 @@ ArrayXXf usual_scales(const SlotTally& squares, const ArrayXXf& means, const Pee
   return (kScalePower * (variance.max(kLeastVariance) / peers.overall()).log()).exp();
 }
 
-SpeedTable recorded_part(const SpeedTable& table, std::size_t first, std::size_t rows) {
-  SpeedTable part{.times_s = {table.times_s.begin() + first, table.times_s.begin() + rows},
-                  .dated = table.dated};
+SpeedGrid recorded_part(const SpeedGrid& table, std::size_t first) {
+  const std::size_t rows = table.times_s.size();
+  SpeedGrid part{.times_s = {table.times_s.begin() + first, table.times_s.end()},
+                 .dated = table.dated};
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < table.segments.size(); ++column) {
     std::size_t row = first;
@@ -134,7 +135,7 @@ std::vector<std::size_t> periods_of(const std::vector<double>& times_s, double i
   return periods;
 }
 
-CrossValidationResiduals in_periods(SpeedTable speeds) {
+CrossValidationResiduals in_periods(SpeedGrid speeds) {
   CrossValidationResiduals past{std::move(speeds)};
   past.interval_s = usual_interval_s(past.speeds.times_s);
   past.periods = periods_of(past.speeds.times_s, past.interval_s);
@@ -159,14 +160,14 @@ std::vector<float> numbers_of(const ArrayXXf& values) {
 
 }  // namespace
 
-std::optional<StudiedHistory> study_history(const SpeedTable& table, std::size_t rows,
-                                            std::optional<double> mean_kmh, HistoryUse use) {
-  SpeedTable recorded = recorded_part(table, 0, rows);
+std::optional<StudiedHistory> study_history(const SpeedGrid& table, std::optional<double> mean_kmh,
+                                            HistoryUse use) {
+  SpeedGrid recorded = recorded_part(table, 0);
   if (recorded.segments.empty()) return std::nullopt;
   CrossValidationResiduals past = in_periods(std::move(recorded));
   const HistorySpan span = use == HistoryUse::best_span ? choose_span(past) : HistorySpan{};
-  if (span.first_row > 0) past = in_periods(recorded_part(table, span.first_row, rows));
-  rows -= span.first_row;
+  if (span.first_row > 0) past = in_periods(recorded_part(table, span.first_row));
+  const std::size_t rows = past.speeds.times_s.size();
   const Calendar calendar(past, span.smoothing_s);
   const Series speeds(past.speeds.speeds_kmh.data(), past.speeds.segments.size(), rows);
 

@@ -48,7 +48,7 @@ struct History {
 /// Recorded speeds, each judged as a day to come would be: by a history made without its period.
 struct CrossValidationResiduals {
   /// Only the segments that have a value.
-  SpeedTable speeds;
+  SpeedGrid speeds;
   /// The first row of each period, and last the number of rows. A period is a day, or less where
   /// there are under three.
   std::vector<std::size_t> periods;
@@ -67,9 +67,9 @@ struct StudiedHistory {
 /// Of a long history, the latest weeks may foretell a day better than the whole does.
 enum class HistoryUse : std::uint8_t { best_span, whole };
 
-/// From the first `rows` rows of `table`; empty if they hold no value. With `mean_kmh` given, only
+/// Empty if `table` holds no value. With `mean_kmh` given, only
 /// the variation about it is studied.
-std::optional<StudiedHistory> study_history(const SpeedTable& table, std::size_t rows,
+std::optional<StudiedHistory> study_history(const SpeedGrid& table,
                                             std::optional<double> mean_kmh = {},
                                             HistoryUse use = HistoryUse::best_span);
 

@@ -19,7 +19,7 @@ constexpr std::array kAnyDayWeights{HistorySpan{}.any_day_weight, 0.25F};
 constexpr Eigen::Index kMostSegments = 128;
 
 /// An even sample of the segments.
-Eigen::ArrayXXf sample_of(const SpeedTable& table) {
+Eigen::ArrayXXf sample_of(const SpeedGrid& table) {
   const Series all(table.speeds_kmh.data(), std::ssize(table.segments), std::ssize(table.times_s));
   const Eigen::Index stride = (all.rows() + kMostSegments - 1) / kMostSegments;
   return all(Eigen::seq(0, Eigen::indexing::last, stride), Eigen::indexing::all);

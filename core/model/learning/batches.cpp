@@ -68,7 +68,7 @@ void give_own_correlation(Batch& batch, const Embedding& roads, const CoMovement
 Batch history_batch(const CrossValidationResiduals& past, const Embedding& roads,
                     bool own_correlation, std::size_t number) {
   Random random(0, "history batch", number);
-  const SpeedTable& speeds = past.speeds;
+  const SpeedGrid& speeds = past.speeds;
   const std::size_t middle = (2 * number + 1) * speeds.times_s.size() / (2 * kHistoryBatches);
   const auto period_end = std::upper_bound(past.periods.begin(), past.periods.end(), middle);
   const std::size_t reach =

@@ -4,17 +4,40 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
 namespace {
 
-void check_size(std::size_t times, std::size_t segments) {
-  if (times * segments <= input_limit::kSpeeds) return;
-  throw InputError(fmt::format("times by segments come to more than the limit of {} speeds",
-                               input_limit::kSpeeds));
+template <typename T>
+void sort_distinct(std::vector<T>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+template <typename T>
+std::uint32_t rank_in(const std::vector<T>& sorted, T value) {
+  return static_cast<std::uint32_t>(std::ranges::lower_bound(sorted, value) - sorted.begin());
+}
+
+/// In the order of `row_of` its rows. Counts the rows whose different speeds it averages.
+SpeedSeries in_time_order(const SpeedSeries& read, const std::vector<std::uint32_t>& row_of,
+                          std::size_t& averaged) {
+  std::vector<SpeedSeries::Value> values = read.values();
+  for (SpeedSeries::Value& value : values) value.row = row_of[value.row];
+  std::ranges::sort(values, {}, [](const auto& value) { return std::pair(value.row, value.kmh); });
+  SpeedSeries series;
+  for (auto first = values.begin(); first != values.end();) {
+    auto end = first;
+    double sum = 0;
+    for (; end != values.end() && end->row == first->row; ++end) sum += end->kmh;
+    series.append({first->row, static_cast<float>(sum / static_cast<double>(end - first))});
+    averaged += first->kmh != end[-1].kmh ? 1 : 0;
+    first = end;
+  }
+  return series;
 }
 
 }  // namespace
@@ -43,6 +66,7 @@ Column SpeedCollector::column_of(const std::string& id, const std::function<Cove
   if (cover && !cover->empty()) {
     column = covers_.size();
     covers_.push_back(std::move(*cover));
+    series_.emplace_back();
   } else if (!cover &&
              !std::binary_search(map_.left_out_ids.begin(), map_.left_out_ids.end(), id)) {
     unknown_ids_.push_back(id);
@@ -74,43 +98,9 @@ void SpeedCollector::extend_covers_to_copies() {
 
 void SpeedCollector::add(std::size_t row, std::size_t column, double speed_kmh) {
   if (std::isnan(speed_kmh)) return;
-  check_size(std::max(row + 1, rows_.size()), covers_.size());
-  if (row >= rows_.size()) rows_.resize(row + 1);
-  if (column >= rows_[row].size()) rows_[row].resize(covers_.size(), NAN);
-  float& held = rows_[row][column];
-  const auto speed = static_cast<float>(speed_kmh);
-  if (std::isnan(held) || (held == speed && !repeats_.contains({row, column}))) {
-    held = speed;
-    return;
-  }
-  Repeat& repeat = repeats_.try_emplace({row, column}, Repeat{held, 1}).first->second;
-  repeat.sum += speed;
-  held = repeat.sum / ++repeat.weight;
-}
-
-/// Gives the rows that remain, in time order.
-std::vector<std::size_t> SpeedCollector::merge_rows_of_one_time(
-    const std::vector<double>& times_s) {
-  rows_.resize(times_s.size());
-  std::vector<std::size_t> order(times_s.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t a, std::size_t b) { return times_s[a] < times_s[b]; });
-  std::vector<std::size_t> kept;
-  for (const std::size_t row : order) {
-    if (kept.empty() || times_s[kept.back()] != times_s[row]) {
-      kept.push_back(row);
-      continue;
-    }
-    for (std::size_t c = 0; c < rows_[row].size(); ++c) add(kept.back(), c, rows_[row][c]);
-  }
-  if (!repeats_.empty()) {
-    warn_(
-        fmt::format("{}: different speeds for one segment and time were averaged in {}; if the "
-                    "time is split over columns, list them in columns.time",
-                    source_.file.string(), counted(repeats_.size(), "place")));
-  }
-  return kept;
+  if (++count_ > input_limit::kSpeeds)
+    throw InputError(fmt::format("holds more than the limit of {} speeds", input_limit::kSpeeds));
+  series_[column].append({static_cast<std::uint32_t>(row), static_cast<float>(speed_kmh)});
 }
 
 void SpeedCollector::report_unknown_ids() const {
@@ -136,37 +126,36 @@ void SpeedCollector::report_unknown_ids() const {
                     in_quotes(unknown_ids_.front()), target));
 }
 
-SpeedTable SpeedCollector::finish(const Times& times) {
+SpeedTable SpeedCollector::finish(const Times& times, bool gaps_are_empty_roads) {
   report_unknown_ids();
-  const std::vector<std::size_t> order = merge_rows_of_one_time(times.seconds);
-
-  // In the network's order, so that the order of the file's columns makes no difference.
-  SpeedTable table{.dated = times.dated};
   extend_covers_to_copies();
-  std::vector<SegmentIndex>& segments = table.segments;
-  for (const Cover& cover : covers_) {
-    for (const CoveredSegment& part : cover) segments.push_back(part.segment);
+  SpeedTable table{
+      .times_s = times.seconds, .dated = times.dated, .gaps_are_empty_roads = gaps_are_empty_roads};
+  for (std::size_t column = 0; column < covers_.size(); ++column) {
+    if (series_[column].empty() && !gaps_are_empty_roads) continue;
+    for (const CoveredSegment& part : covers_[column]) table.segments.push_back(part.segment);
   }
-  std::sort(segments.begin(), segments.end());
-  segments.erase(std::unique(segments.begin(), segments.end()), segments.end());
-  std::vector<std::size_t> place_of(map_.network.size());
-  for (std::size_t place = 0; place < segments.size(); ++place) place_of[segments[place]] = place;
+  sort_distinct(table.times_s);
+  sort_distinct(table.segments);
+  std::vector<std::uint32_t> row_of;
+  row_of.reserve(times.seconds.size());
+  for (const double time_s : times.seconds) row_of.push_back(rank_in(table.times_s, time_s));
 
-  check_size(order.size(), segments.size());
-  table.speeds_kmh.reserve(order.size() * segments.size());
-  for (const std::size_t row : order) {
-    const std::vector<float> speeds = std::move(rows_[row]);  // freed as the table grows
-    std::vector<Repeat> sums(segments.size());
-    for (std::size_t column = 0; column < speeds.size(); ++column) {
-      if (std::isnan(speeds[column])) continue;
-      for (const auto& [segment, share] : covers_[column]) {
-        sums[place_of[segment]].sum += share * speeds[column];
-        sums[place_of[segment]].weight += share;
-      }
-    }
-    table.times_s.push_back(times.seconds[row]);
-    for (const Repeat& sum : sums)
-      table.speeds_kmh.push_back(sum.weight > 0 ? sum.sum / sum.weight : NAN);
+  std::size_t averaged = 0;
+  for (std::size_t column = 0; column < covers_.size(); ++column) {
+    if (series_[column].empty()) continue;
+    Detector& detector = table.detectors.emplace_back();
+    detector.series = in_time_order(std::exchange(series_[column], {}), row_of, averaged);
+    for (const auto& [segment, share] : covers_[column])
+      detector.columns.push_back({rank_in(table.segments, segment), share});
+  }
+  // In the network's order, so that the order of the file's columns makes no difference.
+  std::ranges::stable_sort(table.detectors, std::less(), &Detector::columns);
+  if (averaged > 0) {
+    warn_(
+        fmt::format("{}: different speeds for one segment and time were averaged in {}; if the "
+                    "time is split over columns, list them in columns.time",
+                    source_.file.string(), counted(averaged, "place")));
   }
   return table;
 }

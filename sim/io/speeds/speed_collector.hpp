@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <unordered_map>
 
 #include "sim/io/geo/segment_finder.hpp"
@@ -10,7 +9,7 @@
 
 namespace roadsense {
 
-/// Gathers speeds in any order, at four bytes each, and lays them out as a SpeedTable.
+/// Gathers speeds in any order, and lays them out as a SpeedTable.
 class SpeedCollector {
  public:
   /// Reads `source.locations`, if that is given.
@@ -26,18 +25,13 @@ class SpeedCollector {
   /// Throws an InputError, with the cause alone, past the limits.
   void add(std::size_t row, std::size_t column, double speed_kmh);
 
-  /// Rows of one time, and detectors on one segment, are averaged. `end_s` is left to the caller.
-  SpeedTable finish(const Times& times);
+  /// Values of one detector and time are averaged. The intervals and the end are left to the
+  /// caller. A segment that was named but has no speed is kept only if gaps are empty roads.
+  SpeedTable finish(const Times& times, bool gaps_are_empty_roads = false);
 
  private:
-  struct Repeat {
-    double sum = 0;
-    double weight = 0;
-  };
-
   std::optional<Cover> cover_of(const std::string& id) const;
   void extend_covers_to_copies();
-  std::vector<std::size_t> merge_rows_of_one_time(const std::vector<double>& times_s);
   void report_unknown_ids() const;
 
   const SpeedFile& source_;
@@ -49,9 +43,9 @@ class SpeedCollector {
   /// For each column. None is empty.
   std::vector<Cover> covers_;
   std::vector<std::string> unknown_ids_;
-  std::vector<std::vector<float>> rows_;
-  /// By row and column, where different values were given for one place and time.
-  std::map<std::pair<std::size_t, std::size_t>, Repeat> repeats_;
+  /// For each column, in the order of the file.
+  std::vector<SpeedSeries> series_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace roadsense

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/quantile.hpp"
 #include "sim/io/places/place_columns.hpp"
+#include "sim/io/speeds/intervals.hpp"
 #include "sim/io/speeds/speed_checks.hpp"
 #include "sim/io/speeds/speed_collector.hpp"
 #include "sim/io/speeds/speed_formats.hpp"
@@ -14,8 +14,6 @@
 
 namespace roadsense {
 namespace {
-
-constexpr double kSingleRowHoldsS = 3600;
 
 std::string segment_names() { return std::string(usual_names::kSegment) + " id"; }
 
@@ -31,64 +29,6 @@ bool is_speed_header(Cells row, const SpeedCollector& collector) {
   }
   // A row of a long table has one id, and at least as many other cells.
   return 2 * known > filled;
-}
-
-/// 0 for a single row.
-double usual_gap_s(const std::vector<double>& times_s) {
-  std::vector<double> gaps;
-  for (std::size_t row = 1; row < times_s.size(); ++row)
-    gaps.push_back(times_s[row] - times_s[row - 1]);
-  return gaps.empty() ? 0 : median(std::move(gaps));
-}
-
-/// The time from one of a segment's values to its next, if that is steady, and else 0. Values
-/// that are merely sparse come at uneven times.
-double reporting_period_s(const SpeedTable& table) {
-  std::vector<double> gaps;
-  const std::size_t stride = 1 + table.segments.size() / 100;
-  for (std::size_t column = 0; column < table.segments.size(); column += stride) {
-    std::optional<double> last_s;
-    for (std::size_t row = 0; row < table.times_s.size(); ++row) {
-      if (std::isnan(table.at(row, column))) continue;
-      if (last_s) gaps.push_back(table.times_s[row] - *last_s);
-      last_s = table.times_s[row];
-    }
-  }
-  const bool steady = !gaps.empty() && quantile(gaps, 0.75) <= 1.25 * quantile(gaps, 0.25);
-  return steady ? median(std::move(gaps)) : 0;
-}
-
-/// Where detectors report each on its own clock, one's record must not end another's value.
-void hold_values(SpeedTable& table, double period_s) {
-  const std::size_t columns = table.segments.size();
-  std::vector<double> expiry_s(columns, -INFINITY);
-  for (std::size_t row = 0; row < table.times_s.size(); ++row) {
-    for (std::size_t column = 0; column < columns; ++column) {
-      float& speed = table.speeds_kmh[row * columns + column];
-      if (!std::isnan(speed)) {
-        expiry_s[column] = table.times_s[row] + 1.5 * period_s;
-      } else if (table.times_s[row] < expiry_s[column]) {
-        speed = table.at(row - 1, column);
-      }
-    }
-  }
-}
-
-void drop_empty_columns(SpeedTable& table) {
-  const std::size_t columns = table.segments.size();
-  std::vector<bool> has_any(columns);
-  for (std::size_t i = 0; i < table.speeds_kmh.size(); ++i) {
-    if (!std::isnan(table.speeds_kmh[i])) has_any[i % columns] = true;
-  }
-  const auto keep_columns = [&](auto& values) {
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (has_any[i % columns]) values[kept++] = values[i];
-    }
-    values.resize(kept);
-  };
-  keep_columns(table.speeds_kmh);
-  keep_columns(table.segments);
 }
 
 /// The file's `start` is added to undated times, but times of day that follow it hold it already.
@@ -117,8 +57,7 @@ class SpeedTableReader {
 
   SpeedTable read() {
     if (table_.first_row().empty()) throw table_.error("there are no speeds below the header");
-    const bool is_long = segment_ || speed_;
-    if (is_long && !speed_) throw no_such_column(table_, "speed", "name it with columns.speed");
+    if (segment_ && !speed_) throw no_such_column(table_, "speed", "name it with columns.speed");
     if (speed_) {
       read_long(speed_->column);
     } else {
@@ -126,14 +65,8 @@ class SpeedTableReader {
     }
 
     SpeedTable speeds = collector_.finish(times());
-    drop_empty_columns(speeds);
     if (speeds.segments.empty()) throw InputError(source_.file, 0, "every speed is missing");
-    double period_s = usual_gap_s(speeds.times_s);
-    if (const double own_s = is_long ? reporting_period_s(speeds) : 0; own_s >= 2 * period_s) {
-      hold_values(speeds, period_s = own_s);
-    }
-    speeds.end_s = speeds.times_s.back() +
-                   source_.interval_s.value_or(period_s > 0 ? period_s : kSingleRowHoldsS);
+    find_intervals(speeds, source_.interval_s);
     report();
     return speeds;
   }

@@ -102,7 +102,7 @@ SpeedTable read_sumo_edge_data(const SpeedFile& source, const RoadMap& map, cons
   read_xml(source.file, {on_start, on_end});
 
   const Times times = row_times(intervals, source.file);
-  SpeedTable table = collector.finish(times);
+  SpeedTable table = collector.finish(times, true);
   for (std::size_t pause = intervals.size(); pause < times.seconds.size(); ++pause) {
     table.pauses.push_back(std::ranges::lower_bound(table.times_s, times.seconds[pause]) -
                            table.times_s.begin());
@@ -110,7 +110,6 @@ SpeedTable read_sumo_edge_data(const SpeedFile& source, const RoadMap& map, cons
   if (!has_speeds)
     throw InputError(source.file, 0, "no edge of the network has a speed in any interval");
   table.end_s = end_s;
-  table.gaps_are_empty_roads = true;
   return table;
 }
 

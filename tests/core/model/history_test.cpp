@@ -15,12 +15,10 @@ namespace {
 
 constexpr double kHour = 3600;
 
-StudiedHistory study_all(const SpeedTable& speeds) {
-  return study_history(speeds, speeds.times_s.size()).value();
-}
+StudiedHistory study_all(const SpeedGrid& speeds) { return study_history(speeds).value(); }
 
 /// On a town of 12 segments, with its time 0 at kThursday.
-std::shared_ptr<const Profile> profile_from(const SpeedTable& speeds) {
+std::shared_ptr<const Profile> profile_from(const SpeedGrid& speeds) {
   const History history = study_all(speeds).history;
   return history_profile(history, known_free_flow_kmh(test::patchy_town(12), &history).value(),
                          {test::kThursday, speeds.dated}, {}, 2);
@@ -38,10 +36,9 @@ double seen_correlation(const CoMovement& co_movement, std::size_t a, std::size_
 }  // namespace
 
 TEST_CASE("weeks that no longer resemble the present are left out of a long history") {
-  SpeedTable speeds = test::commuter_speeds(12, 42);
+  SpeedGrid speeds = test::commuter_speeds(12, 42);
   const auto days_used = [&](HistoryUse use) {
-    return study_history(speeds, speeds.times_s.size(), {}, use).value().held_out.periods.size() -
-           1;
+    return study_history(speeds, {}, use).value().held_out.periods.size() - 1;
   };
   CHECK_GE(days_used(HistoryUse::best_span), 28);
   for (std::size_t i = 0; i < speeds.speeds_kmh.size() / 2; ++i) speeds.speeds_kmh[i] += 20;
@@ -71,7 +68,7 @@ TEST_CASE("a road with no record takes after the recorded ones beside it") {
 }
 
 TEST_CASE("the usual speed and its spread follow the clock and the kind of day") {
-  SpeedTable speeds = test::commuter_speeds(12, 14);
+  SpeedGrid speeds = test::commuter_speeds(12, 14);
   SUBCASE("complete") {}
   SUBCASE("with half of the values missing") {
     Random random(1, "gaps");
@@ -89,7 +86,7 @@ TEST_CASE("the usual speed and its spread follow the clock and the kind of day")
 }
 
 TEST_CASE("one day, dated or not, serves for every other") {
-  SpeedTable speeds = test::commuter_speeds(12, 1);
+  SpeedGrid speeds = test::commuter_speeds(12, 1);
   for (const bool dated : {true, false}) {
     speeds.dated = dated;
     const auto profile = profile_from(speeds);
@@ -107,7 +104,7 @@ TEST_CASE("hours that were never recorded get the segment's own mean") {
 }
 
 TEST_CASE("a segment without records slows with the others, from its own limit, in more doubt") {
-  SpeedTable speeds = test::commuter_speeds(10, 5);
+  SpeedGrid speeds = test::commuter_speeds(10, 5);
   for (std::size_t row = 0; row < speeds.times_s.size(); ++row)
     speeds.speeds_kmh[row * 10 + 9] = NAN;
   CHECK(study_all(speeds).history.segments.size() == 9);
@@ -118,11 +115,12 @@ TEST_CASE("a segment without records slows with the others, from its own limit, 
 }
 
 TEST_CASE("a history without a value is none") {
-  SpeedTable speeds = test::commuter_speeds(3, 1);
-  CHECK_FALSE(study_history(speeds, 0));
-  std::fill_n(speeds.speeds_kmh.begin(), 30, NAN);
-  CHECK_FALSE(study_history(speeds, 10));
-  CHECK(study_history(speeds, 11));
+  SpeedGrid speeds = test::commuter_speeds(3, 1);
+  CHECK_FALSE(study_history({}));
+  std::ranges::fill(speeds.speeds_kmh, NAN);
+  CHECK_FALSE(study_history(speeds));
+  speeds.speeds_kmh[30] = 50;
+  CHECK(study_history(speeds));
 }
 
 TEST_CASE("segments that move together are found, also from leading factors alone") {

@@ -16,9 +16,8 @@ namespace {
 
 std::vector<CorrelationFamily> every_family(const Network& town) {
   // The history leaves some segments out.
-  const SpeedTable speeds = test::commuter_speeds(1 + town.size() * 3 / 4, 1);
-  const CrossValidationResiduals past =
-      study_history(speeds, speeds.times_s.size()).value().held_out;
+  const SpeedGrid speeds = test::commuter_speeds(1 + town.size() * 3 / 4, 1);
+  const CrossValidationResiduals past = study_history(speeds).value().held_out;
   return {squared_exponential(std::make_shared<Embedding>(embed_midpoints(town))), relational(town),
           graph_matern(town),
           history_correlation(std::make_shared<Embedding>(embed_road_distances(town)),

@@ -43,7 +43,7 @@ TEST_CASE("the search keeps to its bounds, and passes on what the objective thro
 TEST_CASE("learning recovers known parameters from probe records") {
   const Network town = test::patchy_town(64);
   for (const CorrelationFamily& family : {relational(town), graph_matern(town)}) {
-    const SpeedTable truth = test::draw_speeds(*make_kernel(family(900), 10, 5), kTrue, 720);
+    const SpeedGrid truth = test::draw_speeds(*make_kernel(family(900), 10, 5), kTrue, 720);
     Random random(1, "probes");
     std::vector<Observation> probes;
     for (std::size_t row = 0; row < truth.times_s.size(); ++row) {
@@ -64,9 +64,8 @@ TEST_CASE("learning recovers known parameters from history, and keeps those that
   const Network town = test::patchy_town(64);
   const auto roads = std::make_shared<Embedding>(embed_road_distances(town));
   const CorrelationFamily family = squared_exponential(roads);
-  const SpeedTable truth = test::draw_speeds(*make_kernel(family(900), 10, 5), kTrue, 1440);
-  const auto batches =
-      history_batches(study_history(truth, 1440, 50).value().held_out, *roads, false);
+  const SpeedGrid truth = test::draw_speeds(*make_kernel(family(900), 10, 5), kTrue, 1440);
+  const auto batches = history_batches(study_history(truth).value().held_out, *roads, false);
   check_recovered(learn(batches, family, {.noise_sd_kmh = 0}, kFarOff), 0.15);
   CHECK(learn(batches, family, {.noise_sd_kmh = 0, .time_scale_s = 777}, kTrue).time_scale_s ==
         777);

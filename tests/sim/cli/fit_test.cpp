@@ -18,7 +18,7 @@ constexpr std::size_t kStartRow = 360;
 
 struct Files {
   test::Scratch scratch;
-  SpeedTable speeds = test::commuter_speeds(kSegments, 1.5);
+  SpeedGrid speeds = test::commuter_speeds(kSegments, 1.5);
   std::string scenario = scratch.write("town.yaml", R"(
 network: {segments: segments.csv, links: links.csv}
 traffic: {file: speeds.csv, unit: km/h, start: 2012-03-01 00:00, interval: 5min}

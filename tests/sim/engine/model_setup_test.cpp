@@ -31,17 +31,21 @@ std::vector<double> numbers_of(const Prior& prior) {
 /// A town with a day and a half of traffic, and a run that starts on the second morning.
 struct Town {
   RoadMap map{test::patchy_town(10)};
-  SpeedTable traffic = test::commuter_speeds(8, 1.5);
-  ModelContext context{map, &traffic, {test::kThursday + 30 * 3600, true}};
+  SpeedGrid traffic = test::commuter_speeds(8, 1.5);
+  SpeedTable recorded = test::as_recorded(traffic);
+  ModelContext context{map, &recorded, {test::kThursday + 30 * 3600, true}};
   ModelOptions options{.history_from_traffic = true};
   std::string warnings;
   Warn warn = [this](const std::string& line) { warnings += line; };
   test::Scratch scratch;
 
-  PreparedModel prepare() const { return prepare_model(options, context, warn); }
+  PreparedModel prepare() {
+    recorded = test::as_recorded(traffic);
+    return prepare_model(options, context, warn);
+  }
 
   /// Also checks that the prior is finite and that its options give it again.
-  PreparedModel prepare_twice() const {
+  PreparedModel prepare_twice() {
     PreparedModel model = prepare();
     const std::vector<double> numbers = numbers_of(*model.prior);
     CHECK(std::all_of(numbers.begin(), numbers.end(), [](double x) { return std::isfinite(x); }));

@@ -202,6 +202,22 @@ TEST_CASE("a policy sees its task and its parameters of every kind") {
   CHECK_THROWS_WITH(run_roads(two_way_road(5), changes, registry), doctest::Contains("policy.mix"));
 }
 
+TEST_CASE("a run in which the traffic file has no speed is refused") {
+  const Scratch folder;
+  std::string speeds = "time,0,1\n";
+  for (const int day : {1, 3}) {
+    for (int hour = 0; hour < 24; ++hour)
+      speeds += fmt::format("2024-01-0{} {:02}:00,50,40\n", day, hour);
+  }
+  const std::string file = folder.write("days.csv", speeds).string();
+  for (const char* freeze : {"false", "true"}) {
+    CHECK_THROWS_WITH(run_roads(two_way_road(3), {{"traffic.file", file},
+                                                  {"traffic.freeze", freeze},
+                                                  {"time.start", "2024-01-02 00:00"}}),
+                      doctest::Contains("the traffic file has no speed"));
+  }
+}
+
 TEST_CASE("the chance of a reading comes from the run's hours before its start") {
   // Segment 1 is empty at 08:00 on one day of three, and all through the run. 2 is never recorded.
   const Scratch folder;

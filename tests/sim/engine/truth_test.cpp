@@ -3,7 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
-#include <numeric>
 
 #include "core/base/step_time.hpp"
 #include "sim/io/network/generated/city.hpp"
@@ -33,9 +32,13 @@ Network straight_road(SegmentIndex count) {
 Setup recorded_road(std::vector<double> times_s, const std::vector<float>& speeds_kmh) {
   Setup setup = setup_on(straight_road(12), 100);
   SpeedTable table{std::move(times_s), 10000};
-  table.segments.resize(11);
-  std::iota(table.segments.begin(), table.segments.end(), 1);
-  for (const float speed : speeds_kmh) table.speeds_kmh.insert(table.speeds_kmh.end(), 11, speed);
+  Detector& detector = table.detectors.emplace_back();
+  for (SegmentIndex s = 1; s < 12; ++s) {
+    detector.columns.push_back({table.segments.size()});
+    table.segments.push_back(s);
+  }
+  for (std::uint32_t row = 0; row < speeds_kmh.size(); ++row)
+    detector.series.append({row, speeds_kmh[row]});
   setup.recorded = std::make_shared<SpeedTable>(table);
   return setup;
 }

@@ -81,8 +81,7 @@ std::string rows_of(const SpeedTable& table) {
   std::string text;
   for (std::size_t row = 0; row < table.times_s.size(); ++row) {
     text += fmt::format("{}:", table.times_s[row] - table.times_s.front());
-    for (std::size_t column = 0; column < table.segments.size(); ++column) {
-      const float speed = table.at(row, column);
+    for (const float speed : table.speeds_at(table.times_s[row])) {
       text += std::isnan(speed) ? " -" : fmt::format(" {:.5g}", speed);
     }
     text += '\n';

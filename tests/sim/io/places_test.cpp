@@ -22,7 +22,7 @@ struct Town : Files {
     Names all;
     for (std::size_t column = 0; column < table.segments.size(); ++column) {
       all.insert(fmt::format("{}={:.4g}", map.network.segment(table.segments[column]).id,
-                             table.at(0, column)));
+                             table.speeds_at(table.times_s[0])[column]));
     }
     return all;
   }

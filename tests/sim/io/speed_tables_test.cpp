@@ -1,6 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <locale>
+#include <roadsense/random.hpp>
 
 #include "sim/io/text/clock.hpp"
 #include "tests/sim/io/files.hpp"
@@ -74,6 +78,57 @@ TEST_CASE_FIXTURE(Speeds, "detectors that report on their own clocks keep their 
 TEST_CASE_FIXTURE(Speeds, "the gaps of a sparse long table stay gaps") {
   CHECK(rows("time,segment,speed\n0,7,10\n60,b,50\n120,7,11\n180,7,12\n240,b,51\n300,7,13\n") ==
         "0: 10 -\n60: - 50\n120: 11 -\n180: 12 -\n240: - 51\n300: 13 -\n");
+}
+
+TEST_CASE_FIXTURE(Speeds, "a value does not outlast its interval when rows are missing") {
+  for (const bool is_wide : {true, false}) {
+    std::string text = is_wide ? "time,7\n" : "time,segment,speed\n";
+    for (const int time_s : {0, 300, 600, 900, 1200, 26400, 26700})
+      text += fmt::format("{},{}50\n", time_s, is_wide ? "" : "7,");
+    const SpeedTable table = speeds(map, text);
+    CHECK(table.speeds_at(1499)[0] == 50);
+    CHECK(std::isnan(table.speeds_at(1500)[0]));
+    CHECK(std::isnan(table.speeds_at(26399)[0]));
+    CHECK(table.speeds_at(26400)[0] == 50);
+    CHECK(table.end_s == 27000);
+    CHECK(table.has_value_in(1200, 9000));
+    CHECK(table.has_value_in(1300, 1300));
+    CHECK_FALSE(table.has_value_in(1400, 26400));
+  }
+}
+
+TEST_CASE_FIXTURE(Speeds, "at uneven times, a value holds until that detector's next") {
+  for (const bool is_wide : {true, false}) {
+    Random random(1, "reports");
+    std::string text = is_wide ? "time,007,7,b\n" : "time,segment,speed\n";
+    for (std::size_t s = 0; s < 3; ++s) {
+      for (double time_s = 37.0 * s; time_s < 40000; time_s += 180 + 240 * random.uniform()) {
+        if (s == 2 && time_s > 10000 && time_s < 20000) continue;
+        text += is_wide
+                    ? fmt::format("{:.0f},{}50{}\n", time_s, repeated(",", s), repeated(",", 2 - s))
+                    : fmt::format("{:.0f},{},50\n", time_s, map.network.segment(s).id);
+      }
+    }
+    const SpeedTable table = speeds(map, text);
+    for (int time_s = 100; time_s < 39000; time_s += 100) {
+      const std::vector<float> now = table.speeds_at(time_s);
+      REQUIRE(now[0] + now[1] == 100);
+      if (time_s > 10450 && time_s <= 20000) REQUIRE(std::isnan(now[2]));
+    }
+    // A history has about a row an interval, and no value that still holds at its end.
+    const SpeedGrid past = table.grid_before(30000);
+    CHECK(past.times_s.size() < 30000 / 300 + 1);
+    CHECK(past.times_s.size() > 30000 / 500);
+    CHECK(std::isnan(table.speeds_at(30000, 30000)[0]));
+  }
+}
+
+TEST_CASE_FIXTURE(Speeds, "a detector that steadily reports less often keeps its values") {
+  std::string text = "time,7,b\n";
+  for (int row = 0; row < 60; ++row)
+    text += fmt::format("{},50,{}\n", 300 * row, row % 3 == 0 ? "40" : "");
+  CHECK(speeds(map, text).missing_share() == 0);
+  CHECK(speeds(map, text, "interval: 5min").missing_share() == doctest::Approx(1.0 / 3));
 }
 
 TEST_CASE_FIXTURE(Speeds, "unknown ids and an unlikely unit are called out") {
