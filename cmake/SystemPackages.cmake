@@ -14,6 +14,7 @@ set(header_of_package
   libproj-dev=proj.h
   libtbb-dev=tbb/task_arena.h
   libyaml-cpp-dev=yaml-cpp/yaml.h
+  libzip-dev=zip.h
   nlohmann-json3-dev=nlohmann/json.hpp
   zlib1g-dev=zlib.h)
 

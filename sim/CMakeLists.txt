@@ -11,6 +11,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(proj REQUIRED IMPORTED_TARGET proj)
 pkg_check_modules(gdal QUIET IMPORTED_TARGET gdal)
 option(ROADSENSE_GDAL "Read Shapefiles and GeoPackages" ${gdal_FOUND})
@@ -27,8 +28,8 @@ target_link_libraries(roadsense_headless PUBLIC roadsense::core)
 roadsense_embed_assets(roadsense_headless)
 
 roadsense_layer(io IN headless USES road
-  LINKS ${common} BZip2::BZip2 date::date-tz EXPAT::EXPAT PkgConfig::proj ZLIB::ZLIB ${CSV_LIBRARY}
-  ${CMAKE_DL_LIBS})
+  LINKS ${common} BZip2::BZip2 date::date-tz EXPAT::EXPAT PkgConfig::libzip PkgConfig::proj
+  ZLIB::ZLIB ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(roadsense_layer_io SYSTEM PRIVATE ${OSMIUM_INCLUDE_DIR})
 roadsense_unit_for_each_folder(io)
 # The target gained its namespace in yaml-cpp 0.8.

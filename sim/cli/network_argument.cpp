@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/io/network/companions.hpp"
+#include "sim/io/packed/archive.hpp"
 #include "sim/io/table/columns.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/scenario/load.hpp"
@@ -14,7 +15,8 @@ namespace fs = std::filesystem;
 
 std::string yaml_path(const fs::path& path) {
   std::error_code unreachable;
-  if (!fs::exists(path, unreachable)) throw InputError(path, 0, "no such file or folder");
+  if (!fs::exists(file_on_disk(path), unreachable))
+    throw InputError(path, 0, "no such file or folder");
   // fmt's escapes for a quoted string are all YAML's too.
   return fmt::format("{:?}", fs::absolute(path).lexically_normal().string());
 }

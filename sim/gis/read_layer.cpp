@@ -127,12 +127,11 @@ void roadsense_read_layer(const std::string& file, const std::string& wanted,
   CPLErrorReset();
   // No others, since some of GDAL's formats can name further files, or addresses.
   constexpr std::array<const char*, 3> kDrivers{"ESRI Shapefile", "GPKG", nullptr};
-  const std::string path = lower_case(file).ends_with(".zip") ? "/vsizip/" + file : file;
-  const Owned<&GDALClose> dataset(GDALOpenEx(path.c_str(), GDAL_OF_VECTOR | GDAL_OF_READONLY,
+  const Owned<&GDALClose> dataset(GDALOpenEx(file.c_str(), GDAL_OF_VECTOR | GDAL_OF_READONLY,
                                              kDrivers.data(), nullptr, nullptr));
   if (!dataset) {
     check_no_failure();
-    throw InputError("is no Shapefile or GeoPackage that GDAL can open; unpack it if it is packed");
+    throw InputError("is no Shapefile or GeoPackage that GDAL can open");
   }
   OGRLayerH layer = choose_layer(dataset.get(), wanted);
   const std::string key_column = lower_case(OGR_L_GetFIDColumn(layer));

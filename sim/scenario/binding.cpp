@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "sim/io/packed/archive.hpp"
 #include "sim/io/text/memory_file.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/io/text/text.hpp"
@@ -50,15 +51,16 @@ fs::path existing_path(const Entry& entry) {
   std::error_code unreachable;
   fs::path file = entry.folder() / given;
   if (MemoryFile::bytes_at(file)) return file;
-  if (on_command_line && !fs::exists(file, unreachable) && fs::exists(given, unreachable)) {
-    file = fs::absolute(given);
-  }
-  if (!fs::exists(file, unreachable)) throw entry.error("no such file: " + file.string());
+  const auto exists = [&](const fs::path& path) {
+    return fs::exists(file_on_disk(path), unreachable);
+  };
+  if (on_command_line && !exists(file) && exists(given)) file = fs::absolute(given);
+  if (!exists(file)) throw entry.error("no such file: " + file.string());
   // Readers open a file twice: first to tell its format.
   if (fs::is_other(file)) throw entry.error(given + " is a pipe or a device; give a file");
   // The name itself is kept, since it tells the format even where it is a link.
   if (fs::is_directory(file)) return fs::canonical(file);
-  return fs::canonical(file.parent_path()) / file.filename();
+  return fs::weakly_canonical(file.parent_path()) / file.filename();
 }
 
 bool truth(const Entry& entry) {

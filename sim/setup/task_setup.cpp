@@ -9,6 +9,7 @@
 
 #include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
+#include "sim/io/geo/segment_finder.hpp"
 #include "sim/io/table/columns.hpp"
 
 namespace roadsense {
@@ -28,9 +29,11 @@ std::size_t weight_column_of(const Table& table, const std::string& chosen, std:
 std::map<SegmentIndex, double> read_weights(const WeightOptions& options, const RoadMap& map,
                                             const Warn& warn) {
   const std::string usual = fmt::format("{} {}", usual_names::kSegment, kSegmentColumns);
-  Table table(options.file, [&](Cells cells) {
-    return find_column(cells, usual) || std::ranges::count(cells, options.segment_column) > 0;
-  });
+  std::vector<std::string> chosen{options.segment_column, options.weight_column};
+  std::erase(chosen, "");
+  Table table(
+      options.file, [&](Cells cells) { return find_column(cells, usual).has_value(); }, chosen);
+  const SegmentFinder segments(map);
   const Column segment = choose_column(table, options.segment_column, usual);
   if (!segment) throw no_such_column(table, "segment", "name it with task.weights.segment_column");
   const std::size_t column = weight_column_of(table, options.weight_column, *segment);
@@ -42,7 +45,7 @@ std::map<SegmentIndex, double> read_weights(const WeightOptions& options, const 
     const std::string id = table.id(*segment);
     const auto weight = table.optional_number(column);
     if (weight && *weight < 0) throw table.error(column, "is negative");
-    if (const auto s = map.network.find(id)) {
+    if (const auto s = segments.find(id)) {
       if (weight) weights[*s] += (*weight - weights[*s]) / ++rows[*s];
     } else if (!std::ranges::binary_search(map.left_out_ids, id)) {
       unknown.push_back(id);

@@ -2,30 +2,13 @@
 
 #include <algorithm>
 
-#include "sim/io/text/memory_file.hpp"
+#include "sim/io/packed/archive.hpp"
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The first of `names` that is there.
-fs::path find_in(const fs::path& folder, const std::vector<std::string>& names) {
-  std::error_code unreadable;
-  for (const std::string& name : names) {
-    if (MemoryFile::bytes_at(folder / name) || fs::exists(folder / name, unreadable))
-      return folder / name;
-    std::vector<fs::path> found;
-    for (const fs::path& file : fs::directory_iterator(folder / ".", unreadable)) {
-      const std::string own = lower_case(file.filename().string());
-      if (own == lower_case(name) || own == lower_case(name) + ".gz")
-        found.push_back(folder / file.filename());
-    }
-    if (!found.empty()) return *std::min_element(found.begin(), found.end());
-  }
-  return {};
-}
 
 fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
@@ -39,18 +22,19 @@ std::string tntp_stem(const fs::path& net_file) {
 }  // namespace
 
 fs::path gmns_table(const fs::path& folder, const std::string& name) {
-  return find_in(folder.empty() ? "." : folder, {name + ".csv", name + ".txt"});
+  return find_file(folder.empty() ? "." : folder, {name + ".csv", name + ".txt"});
 }
 
 std::string tntp_nodes_name(const fs::path& net_file) { return tntp_stem(net_file) + "_node.tntp"; }
 
 fs::path tntp_nodes_beside(const fs::path& net_file) {
   const std::string stem = tntp_stem(net_file);
-  return find_in(folder_of(net_file),
-                 {stem + "_node.tntp", stem + "_nodes.tntp", stem + "_node.txt"});
+  return find_file(folder_of(net_file),
+                   {stem + "_node.tntp", stem + "_nodes.tntp", stem + "_node.txt"});
 }
 
 std::vector<fs::path> network_files(const fs::path& named) {
+  if (file_on_disk(named) != named) return {file_on_disk(named)};
   std::vector<fs::path> files{named};
   const std::string name = lower_case(named.filename().string());
   std::error_code unreadable;
@@ -58,12 +42,12 @@ std::vector<fs::path> network_files(const fs::path& named) {
   if (name.find("_net") != std::string::npos || name.find(".tntp") != std::string::npos)
     files.push_back(tntp_nodes_beside(named));
   if (is_folder || name.find(".csv") != std::string::npos || name.starts_with("link.")) {
-    for (const char* table : {"link", "node", "geometry", "config", "use_group"})
+    for (const char* table : {"link", "node", "geometry", "config", "use_group", "movement"})
       files.push_back(gmns_table(is_folder ? named : folder_of(named), table));
   }
   if (name.ends_with(".shp")) {
     for (const char* ending : {".shx", ".dbf", ".prj", ".cpg"})
-      files.push_back(find_in(folder_of(named), {named.stem().string() + ending}));
+      files.push_back(find_file(folder_of(named), {named.stem().string() + ending}));
   }
   std::erase(files, fs::path());
   return files;

@@ -1,7 +1,10 @@
 #include "sim/io/network/read_network.hpp"
+#include <algorithm>
+
 #include "sim/io/network/companions.hpp"
 #include "sim/io/network/formats/network_formats.hpp"
 #include "sim/io/network/generated/city.hpp"
+#include "sim/io/packed/archive.hpp"
 #include "sim/io/text/input_file.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/io/text/xml.hpp"
@@ -11,18 +14,39 @@ namespace {
 
 using Reader = NetworkDraft (*)(const NetworkOptions&, const Warn&);
 
+/// The file of a zip that a reader starts from. GDAL takes a folder of Shapefiles as its layers.
+std::filesystem::path network_in_zip(const NetworkOptions& options) {
+  std::vector<std::filesystem::path> layers;
+  for (const std::filesystem::path& file : data_files_in(options.file)) {
+    const std::string name = lower_case(file.filename().string());
+    if (name == lower_case(options.layer) + ".shp" || name == "link.csv") return file;
+    if (name.ends_with(".shp") || name.ends_with(".gpkg") || name.ends_with("_net.tntp"))
+      layers.push_back(file);
+  }
+  if (layers.size() == 1) return layers.front();
+  const auto is_beside_first = [&](const std::filesystem::path& file) {
+    return lower_case(file.extension().string()) == ".shp" &&
+           file.parent_path() == layers.front().parent_path();
+  };
+  if (!layers.empty() && std::ranges::all_of(layers, is_beside_first))
+    return layers.front().parent_path();
+  return only_file_in(options.file);
+}
+
 /// Goes by what the file holds, since users' file names say little.
 Reader reader_for(const std::filesystem::path& file) {
   if (is_directory(file)) return &read_gmns;
+  if (is_zipped(file) && data_files_in(file) != std::vector{file}) return &read_gis_layer;
   InputFile input(file);
   const std::string_view bytes = input.read();
   using namespace std::string_view_literals;
-  for (const std::string_view magic : {"\0\0\x27\x0A"sv, "SQLite format 3"sv, "PK\3\4"sv}) {
+  for (const std::string_view magic : {"\0\0\x27\x0A"sv, "SQLite format 3"sv}) {
     if (bytes.starts_with(magic)) return &read_gis_layer;
   }
   const std::string_view start = trim(bytes);
   const auto holds = [&](std::string_view text) { return start.find(text) != std::string::npos; };
   if (start.empty()) throw InputError(file, 0, "is empty");
+  if (start.find("OSMHeader") < 8 && is_zipped(file)) throw InputError("is a PBF file; unpack it");
   if (start.find("OSMHeader") < 8) return &read_osm;
   if (start.starts_with('{') || start.starts_with("\x1E{")) return &read_geojson;
   if (holds("<NUMBER OF") || lower_case(file.extension().string()) == ".tntp") return &read_tntp;
@@ -57,8 +81,10 @@ RoadMap read_network(const NetworkOptions& options, const Warn& warn) {
   const bool is_tables = options.file.empty();
   const std::filesystem::path& file = is_tables ? options.segments : options.file;
   return naming_file(file, [&] {
-    const Reader read = is_tables ? &read_segment_tables : reader_for(file);
-    RoadMap map = finish_network(read(options, warn), options);
+    NetworkOptions unpacked = options;
+    if (!is_tables && is_zipped(file)) unpacked.file = network_in_zip(options);
+    const Reader read = is_tables ? &read_segment_tables : reader_for(unpacked.file);
+    RoadMap map = finish_network(read(unpacked, warn), options);
     if (map.network.links().empty() && map.network.size() > 1) {
       warn(file.string() + ": no road leads into another, so agents cannot move");
     }

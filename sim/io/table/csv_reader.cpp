@@ -10,13 +10,14 @@
 #include <roadsense/error.hpp>
 #include <utility>
 
+#include "sim/io/text/clock.hpp"
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
 
 class CsvReader::Parser {
  public:
-  explicit Parser(char separator) {
+  explicit Parser(char separator) : by_spaces_(separator == ' ') {
     csv_init(&parser_, CSV_REPALL_NL);
     csv_set_delim(&parser_, separator);
     csv_set_space_func(&parser_, [](unsigned char c) { return c == ' ' ? 1 : 0; });
@@ -41,7 +42,7 @@ class CsvReader::Parser {
   static void on_cell(void* bytes, std::size_t size, void* self) {
     auto& parser = *static_cast<Parser*>(self);
     if (parser.row_.cells.size() == input_limit::kCellsInRow) parser.is_too_wide_ = true;
-    if (parser.is_too_wide_) return;
+    if (parser.is_too_wide_ || (parser.by_spaces_ && size == 0)) return;
     const std::string_view cell(static_cast<const char*>(bytes), size);
     parser.lines_in_cells_ += std::count(cell.begin(), cell.end(), '\n');
     parser.row_.cells.emplace_back(trim(cell));
@@ -57,12 +58,27 @@ class CsvReader::Parser {
     const auto is_empty = [](const std::string& cell) { return cell.empty(); };
     if (std::all_of(row_.cells.begin(), row_.cells.end(), is_empty)) {
       next.empty_rows_above = row_.empty_rows_above + (row_.cells.size() > 1 ? 1 : 0);
-    } else {
+    } else if (row_.line > 1 || !row_.cells.front().starts_with("sep=")) {
+      if (by_spaces_) join_date_and_clock(row_.cells);
       rows.push_back(std::move(row_));
     }
     row_ = std::move(next);
   }
 
+  /// Where the space in a time makes a row one cell longer than the row above.
+  void join_date_and_clock(std::vector<std::string>& cells) {
+    const auto date = std::ranges::adjacent_find(cells, [](const auto& a, const auto& b) {
+      return b.find(':') < 3 && !parse_number(a) && parse_timestamp(a);
+    });
+    if (cells.size() == width_above_ + 1 && date != cells.end()) {
+      *date += ' ' + date[1];
+      cells.erase(date + 1);
+    }
+    width_above_ = cells.size();
+  }
+
+  bool by_spaces_;
+  std::size_t width_above_ = 0;
   csv_parser parser_{};
   CsvRow row_{.line = 1};
   std::size_t lines_in_cells_ = 0;
@@ -81,7 +97,7 @@ UsualWidth usual_width(const std::deque<CsvRow>& rows) {
   return usual;
 }
 
-CsvReader::CsvReader(const std::filesystem::path& path) : path_(path), file_(path) {
+CsvReader::CsvReader(const std::filesystem::path& path, Spaces spaces) : path_(path), file_(path) {
   constexpr std::size_t kSampleLines = 40;
   std::string sample;
   for (std::size_t lines = 0; lines < kSampleLines && sample.size() < input_limit::kRecordBytes;) {
@@ -91,17 +107,22 @@ CsvReader::CsvReader(const std::filesystem::path& path) : path_(path), file_(pat
     lines +=
         std::count_if(piece.begin(), piece.end(), [](char c) { return c == '\n' || c == '\r'; });
   }
-  if (sample.find('\0') < 8) {
+  if (sample.find('\0') < sample.find('\n', 8) || sample.find_first_of("\1\2\3\x12") < 64) {
     throw InputError(path, 0, "is not UTF-8 text; save the table as CSV in UTF-8");
   }
 
-  // Commas come last and lose a tie, since decimal commas can line up as well as separators do.
+  // Commas lose a tie to tabs and semicolons, since decimal commas can line up as well as
+  // separators do. Bars and spaces also stand within cells, and so need a clear lead.
   std::size_t best_rows = 0;
-  for (const char separator : {'\t', ';', ','}) {
+  for (const char separator : {'\t', ';', ',', '|', ' '}) {
+    const bool needs_lead = separator == '|' || separator == ' ';
+    if (separator == ' ' && spaces == Spaces::are_text) break;
+    if (needs_lead && 2 * best_rows > parser_->rows.size()) break;
     auto parser = std::make_unique<Parser>(separator);
     feed(*parser, sample);
     const std::size_t rows = usual_width(parser->rows).rows;
-    if (rows <= best_rows && (parser_ || separator != ',')) continue;
+    if (needs_lead && (rows < 2 || 2 * rows <= parser->rows.size())) continue;
+    if (rows <= best_rows * (needs_lead ? 3 : 1) && (parser_ || separator != ',')) continue;
     best_rows = rows;
     separator_ = separator;
     parser_ = std::move(parser);

@@ -26,10 +26,14 @@ struct UsualWidth {
 };
 UsualWidth usual_width(const std::deque<CsvRow>& rows);
 
-/// Streams the rows that hold anything, split at commas, semicolons or tabs as the file has it.
+/// Streams the rows that hold anything, split at commas, semicolons, tabs, bars or spaces as the
+/// file has it.
 class CsvReader {
  public:
-  explicit CsvReader(const std::filesystem::path& path);
+  /// Whether spaces may part the cells. In a list of one column they never do.
+  enum class Spaces { may_part_cells, are_text };
+
+  explicit CsvReader(const std::filesystem::path& path, Spaces spaces = Spaces::may_part_cells);
   ~CsvReader();
 
   char separator() const { return separator_; }

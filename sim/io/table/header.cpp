@@ -110,7 +110,10 @@ HeaderPlace find_header(const std::deque<CsvRow>& rows, const std::function<bool
   for (std::size_t above = 0; above < count; ++above) {
     const Cells row = rows[above].cells;
     if (is_data(row)) return {above, true};
-    if (is_header(row) || (has_chosen(row) && is_filled_in(row))) return {above, false};
+    // A title may well be the name of a column.
+    const bool is_title = filled_cells(row) < std::min<std::size_t>(width, 2) && !row[0].empty();
+    if ((is_header(row) && !is_title) || (has_chosen(row) && is_filled_in(row)))
+      return {above, false};
   }
   for (std::size_t above = 0; above < count; ++above) {
     if (is_filled_in(rows[above].cells)) return {above, false};

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "sim/io/geo/segment_finder.hpp"
 #include "sim/io/table/columns.hpp"
 #include "sim/io/table/csv_writer.hpp"
 #include "sim/io/text/text.hpp"
@@ -42,7 +43,8 @@ std::vector<SegmentIndex> segments_named(const std::string& ids, const Network& 
 
 std::vector<SegmentIndex> read_segment_list(const std::filesystem::path& file, const RoadMap& map,
                                             const Warn& warn) {
-  CsvReader reader(file);
+  CsvReader reader(file, CsvReader::Spaces::are_text);
+  const SegmentFinder finder(map);
   const Column column = take_header(reader);
   std::set<SegmentIndex> segments;
   std::size_t left_out = 0;
@@ -50,7 +52,7 @@ std::vector<SegmentIndex> read_segment_list(const std::filesystem::path& file, c
     for (std::size_t c = 0; c < row->cells.size(); ++c) {
       const std::string id(without_formula_guard(row->cells[c]));
       if (id.empty() || c != column.value_or(c)) continue;
-      if (const auto found = map.network.find(id)) {
+      if (const auto found = finder.find(id)) {
         segments.insert(*found);
       } else if (std::ranges::binary_search(map.left_out_ids, id)) {
         ++left_out;

@@ -12,6 +12,9 @@
 namespace roadsense {
 namespace {
 
+constexpr const char* kMayBeThousands =
+    "may hold a thousands separator; save the numbers without one";
+
 std::optional<double> parse_with_decimal_comma(std::string_view text) {
   std::string number(text);
   std::replace(number.begin(), number.end(), ',', '.');
@@ -174,11 +177,27 @@ std::string Table::id(std::size_t column) const {
   return text(column);
 }
 
+/// Where commas may be decimal, `12.500` beside `800` is more likely 12500. A writer of three
+/// decimals would have given `800.000`.
+void Table::check_point_is_decimal(std::size_t column) const {
+  seen_.resize(std::max(seen_.size(), column + 1));
+  Seen& seen = seen_[column];
+  const std::string_view text = cell(column);
+  seen.whole =
+      seen.whole || (text.size() <= 3 && text.find_first_not_of("0123456789") > 3 && text != "0");
+  if (!seen.may_be_thousands && may_mark_thousands(text, '.'))
+    seen.may_be_thousands = error(column, kMayBeThousands);
+  if (seen.whole && seen.may_be_thousands) throw seen.may_be_thousands->as_refusal();
+}
+
 std::optional<double> Table::try_number(std::size_t column) const {
   const std::string_view text = cell(column);
   if (text.find(',') == std::string_view::npos) {
     const bool doubtful = decimal_mark_ == DecimalMark::comma && may_mark_thousands(text, '.');
-    return doubtful ? std::nullopt : parse_number(text);
+    const std::optional<double> number = doubtful ? std::nullopt : parse_number(text);
+    if (number && decimal_mark_ == DecimalMark::unknown && reader_.separator() != ',' && rows_ > 0)
+      check_point_is_decimal(column);
+    return number;
   }
   const bool comma_is_decimal =
       decimal_mark_ == DecimalMark::comma || !may_mark_thousands(text, ',') ||
@@ -193,7 +212,7 @@ double Table::number(std::size_t column) const {
   if (text.empty()) throw error(column, "is empty");
   if (!has_groups_of_digits(text)) throw error(column, "is not a number");
   // Leaving out such rows would leave out just the large numbers.
-  throw error(column, "may hold a thousands separator; save the numbers without one").as_refusal();
+  throw error(column, kMayBeThousands).as_refusal();
 }
 
 bool Table::is_missing(std::size_t column) const {

@@ -67,6 +67,7 @@ class Table {
   std::string_view cell(std::size_t column) const;
   bool next();
   void find_decimal_mark();
+  void check_point_is_decimal(std::size_t column) const;
 
   std::filesystem::path path_;
   CsvReader reader_;
@@ -76,6 +77,12 @@ class Table {
   bool has_header_ = true;
   std::size_t rows_ = 0;
   DecimalMark decimal_mark_ = DecimalMark::unknown;
+  /// By column, the kinds of number that have been read from it.
+  struct Seen {
+    bool whole = false;
+    std::optional<BadRow> may_be_thousands;
+  };
+  mutable std::vector<Seen> seen_;
 };
 
 }  // namespace roadsense

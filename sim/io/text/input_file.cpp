@@ -8,6 +8,9 @@
 #include <roadsense/error.hpp>
 
 #include "core/base/interrupt.hpp"
+#include "sim/io/packed/archive.hpp"
+#include "sim/io/packed/binary_formats.hpp"
+#include "sim/io/packed/workbook.hpp"
 #include "sim/io/text/memory_file.hpp"
 
 namespace roadsense {
@@ -32,7 +35,7 @@ void check_growth(const std::filesystem::path& path, std::size_t packed_bytes, s
   if (bytes <= input_limit::kHarmlessBytes || bytes / input_limit::kGrowth <= packed_bytes) return;
   throw InputError(path, 0,
                    fmt::format("unpacks to more than the limit of {} times its size, as no "
-                               "real network does",
+                               "real network or workbook does",
                                input_limit::kGrowth));
 }
 
@@ -77,10 +80,14 @@ class InputFile::Bzip2 {
 InputFile::InputFile(std::filesystem::path path, std::size_t most_bytes, Growth growth)
     : path_(std::move(path)),
       in_memory_(MemoryFile::bytes_at(path_)),
-      file_(in_memory_ ? nullptr : gzopen(path_.c_str(), "rb"), &gzclose),
+      file_(nullptr, &gzclose),
       growth_(growth),
       most_bytes_(most_bytes) {
-  if (in_memory_) return;
+  if (!in_memory_ && is_in_workbook(path_))
+    in_memory_ = std::make_shared<const std::string>(sheet_as_csv(path_));
+  if (!in_memory_ && is_zipped(path_)) zipped_ = std::make_unique<ZipMember>(path_);
+  if (in_memory_ || zipped_) return;
+  file_.reset(gzopen(path_.c_str(), "rb"));
   if (!file_) throw InputError(path_, 0, "cannot open: " + std::generic_category().message(errno));
   if (is_directory(path_)) throw InputError(path_, 0, "is a folder, not a file");
   if (is_regular_file(path_) && file_size(path_) > most_bytes_) throw too_large(path_, most_bytes_);
@@ -90,6 +97,10 @@ InputFile::~InputFile() = default;
 
 std::size_t InputFile::read_bytes(std::string& buffer) {
   buffer.resize(kPieceBytes);
+  if (zipped_) {
+    if (const std::optional<std::size_t> count = zipped_->read(buffer)) return *count;
+    throw damaged(path_);
+  }
   const int count = gzread(file_.get(), buffer.data(), kPieceBytes);
   int status = Z_OK;
   gzerror(file_.get(), &status);
@@ -112,11 +123,13 @@ std::string_view InputFile::read() {
   }
 
   std::string_view piece(buffer_.data(), count);
+  if (bytes_read_ == 0) refuse_binary_format(path_, piece);
   if (bytes_read_ == 0 && piece.starts_with("\xEF\xBB\xBF")) piece.remove_prefix(3);
   bytes_read_ += count;
   if (bytes_read_ > most_bytes_) throw too_large(path_, most_bytes_);
   // A pipe has no offset, and is then not held to it.
-  if (growth_ == Growth::limited) check_growth(path_, gzoffset(file_.get()), bytes_read_);
+  if (growth_ == Growth::limited)
+    check_growth(path_, zipped_ ? zipped_->packed_bytes() : gzoffset(file_.get()), bytes_read_);
   return piece;
 }
 

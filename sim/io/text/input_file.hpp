@@ -12,11 +12,14 @@ struct gzFile_s;
 
 namespace roadsense {
 
+class ZipMember;
+
 /// Whether a packed file is held to input_limit::kGrowth. A table of gaps may rightly pass that.
 enum class Growth { any, limited };
 void check_growth(const std::filesystem::path& path, std::size_t packed_bytes, std::size_t bytes);
 
-/// The bytes of a plain, gzip or bzip2 file, piece by piece, without a UTF-8 byte-order mark.
+/// The bytes of a plain, gzip or bzip2 file, of a file in a zip, or of a workbook's sheet as text,
+/// piece by piece and without a UTF-8 byte-order mark.
 class InputFile {
  public:
   explicit InputFile(std::filesystem::path path,
@@ -35,6 +38,7 @@ class InputFile {
   std::filesystem::path path_;
   std::shared_ptr<const std::string> in_memory_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::unique_ptr<ZipMember> zipped_;
   std::unique_ptr<Bzip2> bzip2_;
   std::string buffer_;
   Growth growth_;

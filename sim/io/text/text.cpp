@@ -1,6 +1,7 @@
 #include "sim/io/text/text.hpp"
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <cmath>
 
@@ -65,7 +66,7 @@ std::string in_quotes(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   std::size_t end = std::min(text.size(), kLongest);
   while (end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80) --end;  // inside a letter
-  std::string shown(text.substr(0, end));
+  std::string shown = boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + end);
   std::replace_if(
       shown.begin(), shown.end(), [](unsigned char c) { return c < ' '; }, ' ');
   return "'" + shown + (end < text.size() ? "...'" : "'");

@@ -1,4 +1,5 @@
 #include "sim/io/text/xml.hpp"
+#include "sim/io/packed/archive.hpp"
 
 #include <expat.h>
 #include <fmt/format.h>
@@ -119,7 +120,7 @@ void read_xml(const std::filesystem::path& path, const XmlHandler& handler, Grow
 
 std::string xml_root(const std::filesystem::path& path) {
   std::string root;
-  if (!trim(InputFile(path).read()).starts_with('<')) return root;
+  if (is_in_workbook(path) || !trim(InputFile(path).read()).starts_with('<')) return root;
   const XmlHandler handler{[&](const XmlElement& element) {
     if (root.empty()) root = element.name();
   }};

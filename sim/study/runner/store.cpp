@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/base/interrupt.hpp"
+#include "sim/io/packed/archive.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/scenario/input_files.hpp"
 #include "sim/scenario/load.hpp"
@@ -82,7 +83,7 @@ std::string RunStore::fingerprint(Scenario scenario, const Registry& registry) {
     if (known.empty()) {
       Checksum checksum;
       for (const fs::path& part :
-           file == &scenario.network.file ? network_files(*file) : std::vector{*file}) {
+           file == &scenario.network.file ? network_files(*file) : files_on_disk(*file)) {
         add(checksum, std::ifstream(part, std::ios::binary));
       }
       known = hex(checksum);

@@ -202,6 +202,24 @@ TEST_CASE("a policy sees its task and its parameters of every kind") {
   CHECK_THROWS_WITH(run_roads(two_way_road(5), changes, registry), doctest::Contains("policy.mix"));
 }
 
+TEST_CASE("a table of weights goes by the rules of all tables") {
+  const Scratch folder;
+  const auto weights = [&](const std::string& text) {
+    const Changes changes{{"task.weights.file", folder.write("weights.csv", text).string()},
+                          {"time.duration", "1min"}};
+    return run_roads(two_way_road(3), changes).setup->weights;
+  };
+  for (const char* text :
+       {"sep=,\nsegment,aadt\n0,12.5\n1,800\n", "Counts,\nsegment,aadt\n0,12.5\n1.0,800\n",
+        "Segment\n\nsegment;aadt\n0;12,500\n1;800\n", "segment;aadt\n0;12.500\n1;800.000\n"}) {
+    CAPTURE(std::string(text));
+    CHECK(weights(text) == std::vector{12.5, 800.0, 12.5});
+  }
+  for (const char* text : {"segment;aadt\n0;12.500\n1;800\n", "segment\taadt\n1\t800\n0\t12.500\n"})
+    CHECK_THROWS_WITH(weights(text),
+                      doctest::Contains("'12.500' in column 'aadt' may hold a thou"));
+}
+
 TEST_CASE("a run in which the traffic file has no speed is refused") {
   const Scratch folder;
   std::string speeds = "time,0,1\n";

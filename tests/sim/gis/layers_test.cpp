@@ -56,8 +56,14 @@ TEST_CASE_FIXTURE(Streets, "a layer gives the same network in any file and coord
   save_as("packed.shp.zip");
   save_as("multi.gpkg", "-t_srs EPSG:3857 -nlt MULTILINESTRING");
   save_as("north-first.gpkg", "-t_srs EPSG:3035 -nlt MULTICURVE");
-  for (const char* name : {"streets.geojson", "plain.shp", "feet.shp", "windows.shp",
-                           "packed.shp.zip", "multi.gpkg", "north-first.gpkg"}) {
+  std::vector<std::pair<std::string, std::string>> parts{{"__MACOSX/._plain.shp", ""}};
+  for (const std::string ending : {".shp", ".shx", ".dbf", ".prj"})
+    parts.emplace_back("a/b/roads" + ending, read_file(*this / ("plain" + ending)));
+  write("deep.zip", zipped(parts));
+  write("package.zip", zipped({{"data/roads.gpkg", read_file(*this / "multi.gpkg")}}));
+  for (const char* name :
+       {"deep.zip", "deep.zip/a/b/roads.shp", "package.zip", "streets.geojson", "plain.shp",
+        "feet.shp", "windows.shp", "packed.shp.zip", "multi.gpkg", "north-first.gpkg"}) {
     CAPTURE(std::string(name));
     const RoadMap map = read(name);
     CHECK(warnings == "");

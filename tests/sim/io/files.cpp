@@ -1,6 +1,7 @@
 #include "tests/sim/io/files.hpp"
 
 #include <fmt/format.h>
+#include <zip.h>
 
 #include <fmt/ranges.h>
 #include <cmath>
@@ -115,6 +116,15 @@ std::string repeated(const std::string& text, std::size_t times) {
 std::string gzipped(const std::string& text) {
   const Scratch scratch;
   return run_program({"gzip", "--stdout", scratch.write("plain", text)}).out;
+}
+
+std::string zipped(const std::vector<std::pair<std::string, std::string>>& files) {
+  const Scratch scratch;
+  zip* const archive = zip_open((scratch / "a.zip").c_str(), ZIP_CREATE, nullptr);
+  for (const auto& [name, text] : files)
+    zip_file_add(archive, name.c_str(), zip_source_buffer(archive, text.data(), text.size(), 0), 0);
+  zip_close(archive);
+  return read_file(scratch / "a.zip");
 }
 
 std::string osm_grid(const std::string& ways) {

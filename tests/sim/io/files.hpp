@@ -52,6 +52,8 @@ std::string fault_of(const std::function<void()>& read);
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 std::string repeated(const std::string& text, std::size_t times);
 std::string gzipped(const std::string& text);
+/// Of files, each a name and its content.
+std::string zipped(const std::vector<std::pair<std::string, std::string>>& files);
 
 /// OpenStreetMap XML of nodes 1 to 9 in rows of three, 0.001 degrees apart, and these ways.
 std::string osm_grid(const std::string& ways);

@@ -6,6 +6,7 @@
 #include "core/base/interrupt.hpp"
 #include "sim/io/network/formats/network_formats.hpp"
 #include "sim/io/network/gis/line_features.hpp"
+#include "sim/io/packed/archive.hpp"
 
 namespace roadsense {
 namespace {
@@ -25,6 +26,14 @@ ReadLayer* load_reader() {
       dlerror()));
 }
 
+std::string path_for_gdal(const std::filesystem::path& file) {
+  if (!is_zipped(file)) return absolute(file);
+  const std::filesystem::path zip = file_on_disk(file);
+  check_unpacked_size(zip);
+  return "/vsizip/{" + absolute(zip).string() + "}" +
+         (file == zip ? "" : "/" + file.lexically_relative(zip).string());
+}
+
 }  // namespace
 
 NetworkDraft read_gis_layer(const NetworkOptions& options, const Warn& warn) {
@@ -34,7 +43,7 @@ NetworkDraft read_gis_layer(const NetworkOptions& options, const Warn& warn) {
     stop_if_interrupted();
     lines.add(feature);
   };
-  load_reader()(absolute(options.file), options.layer, add, crs);
+  load_reader()(path_for_gdal(options.file), options.layer, add, crs);
   return lines.finish(crs, warn);
 }
 
