@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <queue>
 #include <utility>
 
 #include "core/base/step_time.hpp"
+#include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
@@ -23,20 +23,16 @@ bool contains(std::span<const SegmentIndex> segments, SegmentIndex s) {
 WaysHome::WaysHome(const Network& network, const Successors& successors,
                    std::span<const double> costs, SegmentIndex depot)
     : cost(network.size(), std::numeric_limits<double>::infinity()), next(network.size(), depot) {
-  using Item = std::pair<double, SegmentIndex>;
-  std::priority_queue<Item, std::vector<Item>, std::greater<>> queue;
-  cost[depot] = 0;
-  queue.emplace(0, depot);
-  while (!queue.empty()) {
-    const auto [reached, s] = queue.top();
-    queue.pop();
-    if (reached > cost[s]) continue;
+  GraphSearch backwards(network.size());
+  backwards.offer(depot, 0);
+  backwards.dijkstra([&](SegmentIndex s, double rest) {
     for (const SegmentIndex before : network.predecessors(s)) {
-      if (reached + costs[s] >= cost[before] || !contains(successors(before), s)) continue;
-      cost[before] = reached + costs[s];
-      next[before] = s;
-      queue.emplace(cost[before], before);
+      if (contains(successors(before), s)) backwards.offer(before, rest + costs[s]);
     }
+  });
+  for (const GraphSearch::Label& label : backwards.labels()) {
+    cost[label.node] = label.cost;
+    next[label.node] = backwards.labels()[label.previous].node;
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/model/learning/learned_model.hpp"
+#include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
@@ -61,21 +62,25 @@ std::vector<std::vector<SegmentIndex>> share_out(const Network& network, const P
   }
 
   std::vector<Answerers> answerers(network.size());
-  std::vector<Claim> front;
-  for (std::size_t links = 0; links <= kOldestHandicap || !front.empty(); ++links) {
-    std::vector<Claim> next;
+  // A node is a segment's first or second answerer. After those comes a chain of nodes, one for
+  // each handicap, which lets the readings with that handicap join the search when it has come so
+  // far.
+  const std::size_t chain = kAnswers * network.size();
+  GraphSearch search(chain + starting_at.size());
+  search.offer(chain, 0);
+  search.breadth_first([&](std::uint32_t node, double links) {
     const auto claim = [&](SegmentIndex s, AgentId agent) {
-      if (answerers[s].admit(agent)) next.emplace_back(s, agent);
+      if (answerers[s].admit(agent)) search.offer(kAnswers * s + answerers[s].count - 1, links + 1);
     };
-    if (links <= kOldestHandicap) {
-      for (const Claim& start : starting_at[links]) claim(start.first, start.second);
+    if (node >= chain) {
+      if (node < chain + kOldestHandicap) search.offer(node + 1, links + 1);
+      for (const Claim& start : starting_at[node - chain]) claim(start.first, start.second);
+      return;
     }
-    for (const Claim& from : front) {
-      for (const SegmentIndex s : network.successors(from.first)) claim(s, from.second);
-      for (const SegmentIndex s : network.predecessors(from.first)) claim(s, from.second);
-    }
-    front = std::move(next);
-  }
+    const AgentId agent = answerers[node / kAnswers].agents[node % kAnswers];
+    for (const SegmentIndex s : network.successors(node / kAnswers)) claim(s, agent);
+    for (const SegmentIndex s : network.predecessors(node / kAnswers)) claim(s, agent);
+  });
 
   std::vector<std::vector<SegmentIndex>> shares(readings.size());
   for (SegmentIndex s = 0; s < network.size(); ++s) {

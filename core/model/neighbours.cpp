@@ -3,24 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/road/graph_search.hpp"
+
 namespace roadsense {
 namespace {
 
 constexpr std::size_t kCandidates = 32;
 constexpr std::size_t kKept = 8;
-
-/// By links in either direction, and `s` first.
-std::vector<SegmentIndex> nearest(const Network& network, SegmentIndex s) {
-  std::vector<SegmentIndex> found{s};
-  for (std::size_t head = 0; head < found.size() && found.size() < kCandidates; ++head) {
-    for (const auto linked : {network.successors(found[head]), network.predecessors(found[head])}) {
-      for (const SegmentIndex other : linked) {
-        if (std::ranges::find(found, other) == found.end()) found.push_back(other);
-      }
-    }
-  }
-  return found;
-}
 
 }  // namespace
 
@@ -31,7 +20,7 @@ std::span<const AgentView::Neighbour> Neighbours::of(SegmentIndex s) const {
 }
 
 std::vector<AgentView::Neighbour> Neighbours::find(SegmentIndex s) const {
-  const std::vector<SegmentIndex> near = nearest(network_, s);
+  const std::vector<SegmentIndex> near = nearest_by_links(network_, s, kCandidates);
   std::vector<double> covariance(near.size());
   kernel_->fill(near, {&s, 1}, covariance);
   std::vector<AgentView::Neighbour> all;

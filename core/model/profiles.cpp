@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/quantile.hpp"
-#include "core/road/paths.hpp"
+#include "core/road/embedding.hpp"
 
 namespace roadsense {
 namespace {

@@ -8,7 +8,8 @@
 #include <numbers>
 
 #include "core/base/parallel.hpp"
-#include "core/road/paths.hpp"
+#include "core/base/quantile.hpp"
+#include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+using LinkLength = std::function<double(const Link&)>;
 
 /// Up to this size, every segment is a landmark.
 constexpr std::size_t kSmallNetwork = 300;
@@ -46,18 +48,19 @@ std::vector<SegmentIndex> spread_landmarks(const Network& network, std::size_t c
 }
 
 /// A row a segment and a column a landmark. Where no road leads, the straight line stands in.
-MatrixXd squared_paths(const Network& network, std::span<const double> weights,
+MatrixXd squared_paths(const Network& network, const LinkLength& length_of,
                        std::span<const SegmentIndex> landmarks) {
-  const Paths paths(network, weights);
+  const WeightedLinks links(network, WeightedLinks::Direction::both, length_of);
   const double crossing_m = typical_spacing_m(network);
   MatrixXd squares(network.size(), landmarks.size());
   parallel_for(landmarks.size(), [&](std::size_t l) {
-    const std::vector<double> lengths = paths.from(landmarks[l]);
+    GraphSearch search(network.size());
+    search.offer(landmarks[l], 0);
+    search.dijkstra(links);
     const Point from = network.midpoint(landmarks[l]);
     for (SegmentIndex s = 0; s < network.size(); ++s) {
-      const double length = std::isfinite(lengths[s])
-                                ? lengths[s]
-                                : crossing_m + kDetour * distance(from, network.midpoint(s));
+      double length = search.cost(s);
+      if (std::isinf(length)) length = crossing_m + kDetour * distance(from, network.midpoint(s));
       squares(s, l) = length * length;
     }
   });
@@ -66,12 +69,12 @@ MatrixXd squared_paths(const Network& network, std::span<const double> weights,
 
 /// Classical multidimensional scaling of the landmarks; every other segment is placed by its
 /// distances to them. Returns a column a segment.
-MatrixXd scale_paths(const Network& network, std::span<const double> weights, Index dimensions,
+MatrixXd scale_paths(const Network& network, const LinkLength& length_of, Index dimensions,
                      bool exact) {
   const bool all = exact || network.size() <= kSmallNetwork;
   const std::vector<SegmentIndex> landmarks =
       spread_landmarks(network, all ? kMostLandmarks : kLandmarks);
-  MatrixXd squares = squared_paths(network, weights, landmarks);
+  MatrixXd squares = squared_paths(network, length_of, landmarks);
   MatrixXd gram = squares(landmarks, Eigen::indexing::all);
   const Eigen::RowVectorXd means = gram.colwise().mean();
   gram.rowwise() -= means;
@@ -115,17 +118,31 @@ MatrixXd features_of(const Network& network) {
   return features;
 }
 
-std::vector<double> link_lengths(const Network& network) {
-  std::vector<double> lengths;
-  for (const Link& link : network.links()) lengths.push_back(link.length_m);
-  return lengths;
-}
-
 Embedding from_columns(const MatrixXd& points) {
   return {static_cast<std::size_t>(points.rows()), {points.data(), points.data() + points.size()}};
 }
 
 }  // namespace
+
+double typical_spacing_m(const Network& network) {
+  std::vector<double> lengths;
+  for (const Link& link : network.links()) {
+    if (link.length_m > 0) lengths.push_back(link.length_m);
+  }
+  if (!lengths.empty()) return quantile(lengths, 0.5);
+  return std::max(1.0, extent_m(network) / std::sqrt(network.size()));
+}
+
+double extent_m(const Network& network) {
+  Point low = network.midpoint(0);
+  Point high = low;
+  for (SegmentIndex s = 1; s < network.size(); ++s) {
+    const Point p = network.midpoint(s);
+    low = {std::min(low.x, p.x), std::min(low.y, p.y)};
+    high = {std::max(high.x, p.x), std::max(high.y, p.y)};
+  }
+  return distance(low, high);
+}
 
 double Embedding::squared_distance(SegmentIndex a, SegmentIndex b) const {
   double sum = 0;
@@ -143,20 +160,18 @@ Embedding embed_midpoints(const Network& network) {
 }
 
 Embedding embed_road_distances(const Network& network, bool exact) {
-  return from_columns(scale_paths(network, link_lengths(network), 8, exact));
+  return from_columns(scale_paths(network, &Link::length_m, 8, exact));
 }
 
 Embedding embed_relations(const Network& network, bool exact) {
   MatrixXd features = features_of(network) * typical_spacing_m(network);
-  std::vector<double> weights = link_lengths(network);
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    const Link& link = network.links()[i];
+  const auto length_of = [&](const Link& link) {
     const Eigen::Matrix<double, 5, 1> change = features.col(link.from) - features.col(link.to);
-    weights[i] += change.head<3>().lpNorm<1>() + change.tail<2>().norm();
-  }
+    return link.length_m + (change.head<3>().lpNorm<1>() + change.tail<2>().norm());
+  };
   // The leading axes of a city are its geography, and cannot tell an avenue from the side street
   // that joins it. The features, as further axes, keep such neighbours apart at any size.
-  const MatrixXd places = scale_paths(network, weights, 5, exact);
+  const MatrixXd places = scale_paths(network, length_of, 5, exact);
   for (Index f = 0; f < features.rows(); ++f) features.row(f) *= kLinksPerRange[f];
   MatrixXd points(places.rows() + features.rows(), network.size());
   points << places, features;

@@ -1,8 +1,7 @@
 #include "core/road/joining.hpp"
 
-#include <unordered_map>
-
 #include "core/road/components.hpp"
+#include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
@@ -12,16 +11,14 @@ using Neighbours = std::span<const SegmentIndex> (Network::*)(SegmentIndex) cons
 /// The fewest segments that lead from `start`, itself aside, to one that is `joined`.
 std::vector<SegmentIndex> way_to(const std::vector<bool>& joined, SegmentIndex start,
                                  const Network& network, Neighbours neighbours) {
-  std::unordered_map<SegmentIndex, SegmentIndex> came_from{{start, start}};
-  std::vector<SegmentIndex> queue{start};
-  std::size_t head = 0;
-  for (; !joined[queue.at(head)]; ++head) {
-    for (const SegmentIndex next : (network.*neighbours)(queue[head])) {
-      if (came_from.try_emplace(next, queue[head]).second) queue.push_back(next);
-    }
-  }
+  GraphSearch search;
   std::vector<SegmentIndex> way;
-  for (SegmentIndex s = queue[head]; s != start; s = came_from[s]) way.push_back(s);
+  search.offer((network.*neighbours)(start), 1);
+  search.breadth_first([&](SegmentIndex s, double links) {
+    if (!joined[s]) return search.offer((network.*neighbours)(s), links + 1);
+    way = search.path_to(s);
+    search.stop();
+  });
   return way;
 }
 

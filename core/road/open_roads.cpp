@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/road/components.hpp"
+#include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
@@ -54,15 +55,13 @@ void OpenRoads::update() {
   }
   main_part_ = largest_connected_part(network_, open);
 
-  std::vector<SegmentIndex> queue = main_part_;
-  for (const SegmentIndex s : main_part_) standing[s] = Standing::main_part;
-  for (std::size_t head = 0; head < queue.size(); ++head) {
-    for (const SegmentIndex s : network_.predecessors(queue[head])) {
-      if (standing[s] <= Standing::leads_back || closed_[s]) continue;
-      standing[s] = Standing::leads_back;
-      queue.push_back(s);
-    }
-  }
+  GraphSearch backwards(network_.size());
+  backwards.offer(main_part_, 0);
+  backwards.breadth_first([&](SegmentIndex s, double links) {
+    if (closed_[s]) return;
+    standing[s] = links == 0 ? Standing::main_part : Standing::leads_back;
+    backwards.offer(network_.predecessors(s), links + 1);
+  });
 
   for (SegmentIndex s = 0; s < network_.size(); ++s) {
     Standing best = standing[s] == Standing::main_part ? Standing::main_part : Standing::cut_off;

@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "core/road/segment_numbers.hpp"
+
 namespace roadsense {
 
 /// The roads that can be reached from one origin, as a small graph of their own, so that routing
@@ -33,7 +35,7 @@ class RoadArea {
 
   /// The origin is the first.
   std::span<const SegmentIndex> segments() const { return segments_; }
-  std::optional<Place> place_of(SegmentIndex s) const;
+  std::optional<Place> place_of(SegmentIndex s) const { return places_.find(s); }
   /// At the times that the area was made with.
   const Routes& routes() const { return routes_; }
   /// At other times, given by place.
@@ -41,6 +43,7 @@ class RoadArea {
 
  private:
   std::vector<SegmentIndex> segments_;
+  SegmentNumbers places_;
   Routes routes_;
   /// The successors of place p are `successors_[starts_[p]]` up to `successors_[starts_[p + 1]]`.
   std::vector<std::size_t> starts_{0};

@@ -9,7 +9,7 @@
 #include "core/model/history/bordering.hpp"
 #include "core/model/history/probe_history.hpp"
 #include "core/model/kernels/given_correlation.hpp"
-#include "core/road/paths.hpp"
+#include "core/road/embedding.hpp"
 #include "sim/io/speeds/read_speeds.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/scenario/names.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <queue>
-#include <unordered_set>
+
+#include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
@@ -34,23 +34,17 @@ Queue::Queue(const Network& network, SegmentIndex head, double start_s, double d
       end_s_(start_s + duration_s),
       severity_(severity),
       reach_m_(std::clamp(5 * network.segment(head).length_m, kStreetReachM, kLongestReachM)) {
-  // Boost.Graph's Dijkstra would touch the whole network for each of a city's many short queues.
-  using Reached = std::pair<double, SegmentIndex>;
-  std::priority_queue<Reached, std::vector<Reached>, std::greater<>> frontier;
-  std::unordered_set<SegmentIndex> settled;
-  frontier.emplace(0, head);
-  while (!frontier.empty()) {
-    const auto [distance_m, s] = frontier.top();
-    frontier.pop();
-    if (!settled.insert(s).second) continue;
+  GraphSearch upstream;
+  upstream.offer(head, 0);
+  upstream.dijkstra([&](SegmentIndex s, double distance_m) {
     members_.push_back({s, distance_m});
     for (const SegmentIndex before : network.predecessors(s)) {
       const double further_m = distance_m +
                                distance(network.midpoint(before), network.midpoint(s)) +
                                kCornerM * (1 - straightness(network, before, s));
-      if (further_m < reach_m_) frontier.emplace(further_m, before);
+      if (further_m < reach_m_) upstream.offer(before, further_m);
     }
-  }
+  });
 }
 
 bool Queue::gone(double time_s) const { return time_s >= end_s_ + kAftermathS; }

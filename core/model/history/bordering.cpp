@@ -5,7 +5,8 @@
 #include <cmath>
 #include <map>
 
-#include "core/road/paths.hpp"
+#include "core/road/embedding.hpp"
+#include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
@@ -34,27 +35,30 @@ class Borders {
   Borders(const Network& network, std::span<const SegmentIndex> recorded)
       : reach_m_(kReach * typical_spacing_m(network)),
         column_of_(network.size(), kUnrecorded),
-        beside_(network.size()) {
+        beside_(network, WeightedLinks::Direction::both, [&](const Link& link) {
+          return network.segment(link.from).road_class == network.segment(link.to).road_class
+                     ? link.length_m
+                     : GraphSearch::kUnreached;
+        }) {
     for (Index j = 0; j < std::ssize(recorded); ++j) column_of_[recorded[j]] = j;
-    for (const Link& link : network.links()) {
-      if (network.segment(link.from).road_class != network.segment(link.to).road_class) continue;
-      beside_[link.from].emplace_back(link.to, link.length_m);
-      beside_[link.to].emplace_back(link.from, link.length_m);
-    }
   }
 
   /// The weights add up to 1. There are none for a segment that has a record.
   std::vector<Weighted> records_near(SegmentIndex start) const {
     if (column_of_[start] != kUnrecorded) return {};
-    std::map<SegmentIndex, double> distances_m{{start, 0}};
-    for (int link = 0; link < kMostLinks && distances_m.size() < kMostReached; ++link) {
-      for (const auto& [from, so_far_m] : std::map(distances_m)) {
-        for (const auto& [to, length_m] : beside_[from]) {
-          double& known_m = distances_m.try_emplace(to, INFINITY).first->second;
-          known_m = std::min(known_m, so_far_m + length_m);
-        }
+    // A node is a segment and the number of links by which it was reached.
+    constexpr std::uint32_t kCounts = kMostLinks + 1;
+    std::map<SegmentIndex, double> distances_m;
+    GraphSearch search;
+    search.offer(start * kCounts, 0);
+    search.dijkstra([&](std::uint32_t node, double so_far_m) {
+      const std::uint32_t links = node % kCounts;
+      distances_m.try_emplace(node / kCounts, so_far_m);
+      if (links == kMostLinks || search.labels().size() >= kCounts * kMostReached) return;
+      for (const WeightedLinks::Arc& arc : beside_.from(node / kCounts)) {
+        search.offer(arc.to * kCounts + links + 1, so_far_m + arc.cost);
       }
-    }
+    });
     std::vector<Weighted> near;
     float total = 0;
     for (const auto& [s, distance_m] : distances_m) {
@@ -70,7 +74,7 @@ class Borders {
  private:
   double reach_m_;
   std::vector<Index> column_of_;
-  std::vector<std::vector<std::pair<SegmentIndex, double>>> beside_;
+  WeightedLinks beside_;
 };
 
 /// Of the columns of a matrix that holds one for each recorded segment.

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "core/model/kernels/correlation.hpp"
-#include "core/road/paths.hpp"
+#include "core/road/embedding.hpp"
 
 namespace roadsense {
 namespace {

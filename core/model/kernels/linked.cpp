@@ -9,7 +9,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/model/kernels/correlation.hpp"
-#include "core/road/paths.hpp"
+#include "core/road/embedding.hpp"
 
 // A queue spills onto the roads that touch it, whatever their distance in an embedding. So each
 // segment gets a sparse unit vector, the places that a random walk of up to two links from it

@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/road/graph_search.hpp"
+
 namespace roadsense {
 namespace {
 
@@ -146,20 +148,14 @@ std::vector<Widening> LearnedModel::surprise(const Residual& reading, double inn
                                              double predicted_sd) const {
   if (!common_.learning || innovation > -kSurprising) return {};
   const double fall = -innovation * (predicted_sd - reading.noise_variance / predicted_sd);
-  std::vector<Widening> found{{reading.segment, fall * fall}};
-  std::size_t next = 0;
-  for (int link = 0; link < kUpstreamLinks; ++link) {
-    for (const std::size_t end = found.size(); next < end; ++next) {
-      const Widening from = found[next];
-      for (const SegmentIndex s : network_.predecessors(from.segment)) {
-        if (found.size() > kMostUpstream || std::ranges::count(found, s, &Widening::segment) > 0) {
-          continue;
-        }
-        found.push_back({s, kUpstreamShare * kUpstreamShare * from.variance});
-      }
-    }
-  }
-  found.erase(found.begin());
+  std::vector<Widening> found;
+  GraphSearch upstream;
+  upstream.offer(reading.segment, 0);
+  upstream.breadth_first([&](SegmentIndex s, double links) {
+    if (links > 0) found.push_back({s, fall * fall * std::pow(kUpstreamShare, 2 * links)});
+    if (found.size() == kMostUpstream) return upstream.stop();
+    if (links < kUpstreamLinks) upstream.offer(network_.predecessors(s), links + 1);
+  });
   return found;
 }
 

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <queue>
 #include <span>
-#include <unordered_set>
 
 #include "core/base/parallel.hpp"
+#include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
@@ -31,16 +31,8 @@ constexpr std::size_t kBatch = 16;
 
 /// `from` and then the segments fewest links away, in either direction.
 std::vector<SegmentIndex> nearest(const Network& network, SegmentIndex from, std::size_t count) {
-  std::vector<SegmentIndex> found{from};
-  std::unordered_set<SegmentIndex> seen(2 * count);
-  seen.insert(from);
-  for (std::size_t i = 0; i < found.size() && found.size() < count; ++i) {
-    for (const auto linked : {network.successors(found[i]), network.predecessors(found[i])}) {
-      for (const SegmentIndex s : linked) {
-        if (found.size() < count && seen.insert(s).second) found.push_back(s);
-      }
-    }
-  }
+  std::vector<SegmentIndex> found = nearest_by_links(network, from, count);
+  found.resize(std::min(found.size(), std::max<std::size_t>(count, 1)));
   return found;
 }
 

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "core/planning/policies/built_in.hpp"
-#include "core/planning/tour/quickest_ways.hpp"
+#include "core/planning/search/surroundings.hpp"
 #include "core/planning/tour/round_trip.hpp"
 #include "core/planning/tour/territory.hpp"
 
@@ -51,7 +51,8 @@ class Tour final : public Policy {
       return {way.begin(), way.end()};
     }
     for (std::size_t tries = 0; tries < stops.size(); ++tries) {
-      Walk way = way_to(agent, stops[next_]);
+      Walk way = quickest_walk(agent, agent.segment(),
+                               [&](SegmentIndex s, double) { return s == stops[next_]; });
       if (!way.empty() && !is_out_of_range(agent, way)) return way;
       next_ = (next_ + 1) % stops.size();
     }
@@ -65,14 +66,6 @@ class Tour final : public Policy {
   const std::vector<SegmentIndex>& route(const AgentView& agent) {
     if (!route_) route_ = route_of(agent);
     return *route_;
-  }
-
-  static Walk way_to(const AgentView& agent, SegmentIndex stop) {
-    QuickestWays ways(agent, agent.segment());
-    while (const auto arrival = ways.next()) {
-      if (arrival->segment == stop) return ways.way();
-    }
-    return {};
   }
 
   /// A stop that a whole budget does not reach would hold up the rest for ever.

@@ -22,11 +22,12 @@ class VarianceReduction final : public WalkPlanner {
     const std::size_t size = agent.network().size();
     targets_ = size <= kMostTargets
                    ? all_segments(size)
-                   : Surroundings(agent, agent.segment(), kMostTargets, kMostTargets).segments();
+                   : surroundings(agent, agent.segment(), kMostTargets, kMostTargets).nodes();
     squares_.clear();
     // One large block is far cheaper than the search's many small ones.
-    prepare(agent, Surroundings(agent, agent.segment(), beam().length, beam().length * beam().width)
-                       .segments());
+    prepare(
+        agent,
+        surroundings(agent, agent.segment(), beam().length, beam().length * beam().width).nodes());
     WalkPlanner::propose(agent, outbox);
   }
 

@@ -25,24 +25,26 @@ Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Wa
   for (const SegmentIndex s : nearby) best += utility(s);
   best *= kJourneyFactor / static_cast<double>(nearby.size());
 
-  const Surroundings around(agent, agent.segment(), kFrontierSegments, kFrontierSegments);
+  const GraphSearch around =
+      surroundings(agent, agent.segment(), kFrontierSegments, kFrontierSegments);
+  const auto stops = around.labels();
   const double budget = agent.budget().left;
-  std::vector<double> district(around.stops.size());
-  std::vector<double> cost(around.stops.size());
+  std::vector<double> district(stops.size());
+  std::vector<double> cost(stops.size());
   std::size_t destination = 0;
-  for (std::size_t i = 1; i < around.stops.size(); ++i) {
-    const Surroundings::Stop& stop = around.stops[i];
+  for (std::size_t i = 1; i < stops.size(); ++i) {
+    const GraphSearch::Label& stop = stops[i];
     const double before = district[stop.previous];
-    district[i] = before + (utility(stop.segment) - before) / kDistrictLinks;
-    cost[i] = cost[stop.previous] + agent.cost(stop.segment);
-    const double promise = district[i] / (1 + static_cast<double>(stop.links) / kHalvingLinks);
-    if (stop.links > lookahead && promise > best &&
-        cost[i] + agent.cost_home(stop.segment) <= budget) {
+    district[i] = before + (utility(stop.node) - before) / kDistrictLinks;
+    cost[i] = cost[stop.previous] + agent.cost(stop.node);
+    const double promise = district[i] / (1 + stop.cost / kHalvingLinks);
+    if (stop.cost > lookahead && promise > best && cost[i] + agent.cost_home(stop.node) <= budget) {
       best = promise;
       destination = i;
     }
   }
-  return around.walk_to(destination);
+  const Walk way = around.path_to(stops[destination].node);
+  return {way.begin() + 1, way.end()};
 }
 
 }  // namespace roadsense::planning

@@ -1,34 +1,38 @@
 #include "core/planning/search/surroundings.hpp"
 
-#include "core/road/segment_numbers.hpp"
+#include <cmath>
 
 namespace roadsense::planning {
 
-Surroundings::Surroundings(const AgentView& agent, SegmentIndex start, std::size_t most_links,
-                           std::size_t most_stops)
-    : stops{{start}} {
-  SegmentNumbers seen;
-  seen.add(start);
-  for (std::size_t head = 0; head < stops.size() && stops.size() < most_stops; ++head) {
-    const Stop from = stops[head];
-    if (from.links == most_links) break;
-    for (const SegmentIndex s : agent.successors(from.segment)) {
-      if (seen.add(s).second) stops.push_back({s, head, from.links + 1});
+GraphSearch surroundings(const AgentView& agent, SegmentIndex start, std::size_t most_links,
+                         std::size_t most_segments) {
+  GraphSearch search;
+  search.offer(start, 0);
+  search.breadth_first([&](SegmentIndex s, double links) {
+    if (links == most_links || search.labels().size() >= most_segments) return search.stop();
+    search.offer(agent.successors(s), links + 1);
+  });
+  return search;
+}
+
+Walk quickest_walk(const AgentView& agent, SegmentIndex start,
+                   const std::function<bool(SegmentIndex, double)>& is_last) {
+  GraphSearch search;
+  const auto leave = [&](SegmentIndex s, double after_s) {
+    for (const SegmentIndex next : agent.successors(s)) {
+      // A segment takes the same time from every side, so the first way to it is the quickest.
+      if (std::isinf(search.cost(next)))
+        search.offer(next, after_s + agent.usual_travel_time_s(next));
     }
-  }
-}
-
-Walk Surroundings::walk_to(std::size_t stop) const {
-  Walk walk(stops[stop].links);
-  for (; stop != 0; stop = stops[stop].previous) walk[stops[stop].links - 1] = stops[stop].segment;
+  };
+  Walk walk;
+  leave(start, 0);
+  search.dijkstra([&](SegmentIndex s, double after_s) {
+    if (!is_last(s, after_s)) return leave(s, after_s);
+    walk = search.path_to(s);
+    search.stop();
+  });
   return walk;
-}
-
-std::vector<SegmentIndex> Surroundings::segments() const {
-  std::vector<SegmentIndex> list;
-  list.reserve(stops.size());
-  for (const Stop& stop : stops) list.push_back(stop.segment);
-  return list;
 }
 
 }  // namespace roadsense::planning

@@ -4,7 +4,8 @@
 #include <numeric>
 
 #include "core/base/interrupt.hpp"
-#include "core/planning/tour/quickest_ways.hpp"
+#include "core/planning/search/surroundings.hpp"
+#include "core/road/segment_numbers.hpp"
 
 namespace roadsense::planning {
 namespace {
@@ -20,18 +21,16 @@ std::vector<SegmentIndex> nearest_first(const AgentView& agent, SegmentIndex fro
   for (const SegmentIndex s : stops) numbers.add(s);
   std::vector<bool> done(numbers.size());
   std::vector<SegmentIndex> order;
-  QuickestWays::Arrival at{from};
-  while (order.size() < done.size()) {
-    QuickestWays ways(agent, at.segment);
-    std::optional<std::uint32_t> stop;
-    while (!stop || done[*stop]) {
-      const auto arrival = ways.next();
-      if (!arrival) return order;
-      at = *arrival;
-      stop = numbers.find(at.segment);
-    }
+  const auto is_to_do = [&](SegmentIndex s, double /*after_s*/) {
+    const auto stop = numbers.find(s);
+    if (!stop || done[*stop]) return false;
     done[*stop] = true;
-    order.push_back(at.segment);
+    return true;
+  };
+  while (order.size() < done.size()) {
+    const Walk way = quickest_walk(agent, order.empty() ? from : order.back(), is_to_do);
+    if (way.empty()) break;
+    order.push_back(way.back());
   }
   return order;
 }
@@ -47,17 +46,15 @@ class Route {
     SegmentNumbers numbers;
     for (const SegmentIndex s : stops) numbers.add(s);
     for (const std::size_t from : order_) {
-      QuickestWays ways(agent, stops[from]);
-      for (bool has_next = false; !has_next || legs_[from].size() < std::min(kNearStops, size());) {
-        const auto arrival = ways.next();
-        if (!arrival) break;
-        const auto to = numbers.find(arrival->segment);
-        if (!to) continue;
+      bool has_next = false;
+      quickest_walk(agent, stops[from], [&](SegmentIndex s, double after_s) {
+        const auto to = numbers.find(s);
+        if (!to) return false;
         has_next = has_next || *to == after(from);
-        if (legs_[from].size() < kNearStops || *to == after(from)) {
-          legs_[from].push_back({*to, arrival->after_s});
-        }
-      }
+        if (legs_[from].size() < kNearStops || *to == after(from))
+          legs_[from].push_back({*to, after_s});
+        return has_next && legs_[from].size() >= std::min(kNearStops, size());
+      });
     }
   }
 

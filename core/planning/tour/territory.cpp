@@ -29,7 +29,7 @@ std::vector<SegmentIndex> territory_of(const AgentView& agent) {
   std::vector<AgentView::Teammate> team(agent.team().begin(), agent.team().end());
   if (team.empty()) team.push_back({agent.id(), agent.segment()});
   std::vector<SegmentIndex> roads =
-      Surroundings(agent, team.front().start, std::numeric_limits<std::size_t>::max()).segments();
+      surroundings(agent, team.front().start, std::numeric_limits<std::size_t>::max()).nodes();
   std::erase_if(roads, [&](SegmentIndex s) {
     return agent.weight(s) == 0 || agent.reading_chance(s) < kLeastChance;
   });

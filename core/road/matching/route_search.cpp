@@ -23,55 +23,41 @@ double turn_m(const std::vector<Point>& from, const std::vector<Point>& to) {
 }  // namespace
 
 RouteSearch::RouteSearch(const Network& network, const RoadIndex& index)
-    : index_(index), labels_(network.size()) {
-  arcs_.reserve(network.links().size());
+    : index_(index),
+      links_(network, WeightedLinks::Direction::forwards,
+             [&](const Link& link) {
+               return gap_m(network, link.from, link.to) +
+                      turn_m(network.segment(link.from).shape, network.segment(link.to).shape);
+             }),
+      distances_m_(network.size()),
+      search_(network.size()) {
   for (SegmentIndex s = 0; s < network.size(); ++s) {
     const double limit_kmh = std::max(network.segment(s).speed_limit_kmh.value_or(kTownKmh), 10.0);
     efforts_.push_back(index.length_m(s) * std::pow(kTownKmh / limit_kmh, kHaste));
-    first_arc_.push_back(arcs_.size());
-    for (const SegmentIndex next : network.successors(s)) {
-      arcs_.push_back({next, gap_m(network, s, next) +
-                                 turn_m(network.segment(s).shape, network.segment(next).shape)});
-    }
-  }
-  first_arc_.push_back(arcs_.size());
-}
-
-void RouteSearch::leave(SegmentIndex s, double effort, double end_m, double reach_m) {
-  for (std::size_t a = first_arc_[s]; a < first_arc_[s + 1]; ++a) {
-    const Label offer{run_, effort + arcs_[a].extra_m, end_m + arcs_[a].extra_m, s};
-    Label& label = labels_[arcs_[a].to];
-    if (offer.distance_m > reach_m || (label.run == run_ && offer.effort >= label.effort)) continue;
-    label = offer;
-    queue_.emplace_back(offer.effort, arcs_[a].to);
-    std::push_heap(queue_.begin(), queue_.end(), std::greater());
   }
 }
 
 void RouteSearch::run(SegmentIndex source, std::span<const SegmentIndex> targets, double reach_m) {
-  ++run_;
-  source_ = source;
-  queue_.clear();
-  leave(source, 0, 0, reach_m);
-  for (auto missing = std::ssize(targets); missing > 0 && !queue_.empty();) {
-    std::pop_heap(queue_.begin(), queue_.end(), std::greater());
-    const auto [effort, s] = queue_.back();
-    queue_.pop_back();
-    if (effort > labels_[s].effort) continue;
-    missing -= std::count(targets.begin(), targets.end(), s);
-    leave(s, effort + efforts_[s], labels_[s].distance_m + index_.length_m(s), reach_m);
-  }
+  const auto leave = [&](SegmentIndex s, double effort, double end_m) {
+    for (const WeightedLinks::Arc& arc : links_.from(s)) {
+      if (end_m + arc.cost > reach_m || effort + arc.cost >= search_.cost(arc.to)) continue;
+      distances_m_[arc.to] = end_m + arc.cost;
+      search_.offer(arc.to, effort + arc.cost);
+    }
+  };
+  search_.clear();
+  if (targets.empty()) return;
+  auto missing = std::ssize(targets);
+  leave(source, 0, 0);
+  search_.dijkstra([&](SegmentIndex s, double effort) {
+    missing -= std::ranges::count(targets, s);
+    if (missing == 0) return search_.stop();
+    leave(s, effort + efforts_[s], distances_m_[s] + index_.length_m(s));
+  });
 }
 
 double RouteSearch::distance_m(SegmentIndex target) const {
-  return labels_[target].run == run_ ? labels_[target].distance_m : INFINITY;
-}
-
-std::vector<SegmentIndex> RouteSearch::route_to(SegmentIndex target) const {
-  std::vector<SegmentIndex> route{target};
-  while (labels_[route.back()].previous != source_) route.push_back(labels_[route.back()].previous);
-  std::reverse(route.begin(), route.end());
-  return route;
+  return std::isinf(search_.cost(target)) ? INFINITY : distances_m_[target];
 }
 
 double gap_m(const Network& network, SegmentIndex from, SegmentIndex to) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/road/graph_search.hpp"
 #include "core/road/road_index.hpp"
 
 namespace roadsense {
@@ -21,31 +22,16 @@ class RouteSearch {
   /// To the start of a target of the last run; infinite if it was out of reach.
   double distance_m(SegmentIndex target) const;
   /// The segments after the source, up to and with a target that was reached.
-  std::vector<SegmentIndex> route_to(SegmentIndex target) const;
+  std::vector<SegmentIndex> route_to(SegmentIndex target) const { return search_.path_to(target); }
 
  private:
-  struct Arc {
-    SegmentIndex to = 0;
-    double extra_m = 0;
-  };
-  struct Label {
-    std::size_t run = 0;
-    double effort = 0;
-    double distance_m = 0;
-    SegmentIndex previous = 0;
-  };
-
-  void leave(SegmentIndex s, double effort, double end_m, double reach_m);
-
   const RoadIndex& index_;
-  std::vector<Arc> arcs_;
-  std::vector<std::size_t> first_arc_;
-  /// For each segment, the effort of driving it.
+  /// What a link adds, in metres.
+  WeightedLinks links_;
+  /// For each segment, the effort of driving it, and the length of the way of least effort to it.
   std::vector<double> efforts_;
-  std::vector<Label> labels_;
-  std::vector<std::pair<double, SegmentIndex>> queue_;
-  std::size_t run_ = 0;
-  SegmentIndex source_ = 0;
+  std::vector<double> distances_m_;
+  GraphSearch search_;
 };
 
 /// From the end of one shape to the start of the next, which a junction may part.

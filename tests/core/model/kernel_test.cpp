@@ -6,7 +6,7 @@
 #include <roadsense/random.hpp>
 
 #include "core/model/learning/learning.hpp"
-#include "core/road/paths.hpp"
+#include "core/road/embedding.hpp"
 #include "tests/support/priors.hpp"
 
 using namespace roadsense;

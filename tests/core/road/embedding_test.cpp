@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/model/profiles.hpp"
-#include "core/road/paths.hpp"
 #include "sim/io/network/generated/city.hpp"
 #include "tests/support/priors.hpp"
 
