@@ -60,7 +60,7 @@ std::span<const FusionMethod> built_in_fusion();
 /// Throws std::out_of_range if there is none.
 const FusionMethod& built_in_fusion(std::string_view name);
 
-FusionMethod user_fusion(std::string name,
+FusionMethod user_fusion(const std::string& name,
                          std::function<std::unique_ptr<Fusion>(const PriorView&)> make);
 
 }  // namespace roadsense

@@ -11,8 +11,8 @@ using MakeFusion = std::function<std::unique_ptr<Fusion>(const PriorView&)>;
 
 class UserNode final : public FusionNode, public Belief {
  public:
-  UserNode(const Prior& prior, std::unique_ptr<Fusion> fusion)
-      : prior_(prior), fusion_(std::move(fusion)) {}
+  UserNode(const std::string& name, const Prior& prior, std::unique_ptr<Fusion> fusion)
+      : name_(name), prior_(prior), fusion_(std::move(fusion)) {}
 
   void advance_to(double time_s) override { time_s_ = time_s; }
   void sense(const Reading& reading) override {
@@ -33,37 +33,46 @@ class UserNode final : public FusionNode, public Belief {
   const Belief& belief() override { return *this; }
 
   std::vector<Estimate> estimates(Segments segments) const override {
-    std::vector<Estimate> estimates;
-    estimates.reserve(segments.size());
-    for (const SegmentIndex s : segments) {
-      const PriorMoments moments = prior_.profile->at(s, time_s_);
-      const Estimate speed = fusion_->estimate(s, time_s_);
-      if (!std::isfinite(speed.mean + speed.variance)) {
-        throw InputError("the fusion method gave an estimate that is not finite");
-      }
-      estimates.push_back({(speed.mean - moments.mean_kmh) / moments.scale,
-                           std::max(speed.variance, 0.0) / (moments.scale * moments.scale)});
+    std::vector<Estimate> estimates = fusion_->estimates(segments, time_s_);
+    require(estimates.size() == segments.size(), "must give one estimate for each segment");
+    for (std::size_t i = 0; i < segments.size(); ++i) {
+      const PriorMoments moments = prior_.profile->at(segments[i], time_s_);
+      const Estimate speed = estimates[i];
+      require(std::isfinite(speed.mean + speed.variance), "gave an estimate that is not finite");
+      estimates[i] = {(speed.mean - moments.mean_kmh) / moments.scale,
+                      std::max(speed.variance, 0.0) / (moments.scale * moments.scale)};
     }
     return estimates;
   }
 
-  /// The prior's correlations, at the method's variances.
   std::vector<double> covariance(Segments rows, Segments columns) const override {
-    std::vector<double> block(rows.size() * columns.size());
-    prior_.kernel->fill(rows, columns, block);
-    const std::vector<Estimate> of_rows = estimates(rows);
-    const std::vector<Estimate> of_columns = estimates(columns);
-    for (std::size_t j = 0; j < columns.size(); ++j) {
-      const double share = of_columns[j].variance / prior_.kernel->variance(columns[j]);
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        block[i + j * rows.size()] *=
-            std::sqrt(share * of_rows[i].variance / prior_.kernel->variance(rows[i]));
+    std::optional<std::vector<double>> given = fusion_->covariance(rows, columns, time_s_);
+    require(given.has_value(),
+            "gives no covariances, and the policy needs them: implement its "
+            "covariance(rows, columns, time_s), or use a policy such as greedy-variance");
+    std::vector<double> block = std::move(given).value_or(std::vector<double>());
+    require(block.size() == rows.size() * columns.size(),
+            "must give one covariance for each row in each column");
+    const auto scale = [&](SegmentIndex s) { return prior_.profile->at(s, time_s_).scale; };
+    std::vector<double> row_scales(rows.size());
+    std::ranges::transform(rows, row_scales.begin(), scale);
+    auto entry = block.begin();
+    for (const SegmentIndex column : columns) {
+      const double column_scale = scale(column);
+      for (const double row_scale : row_scales) {
+        require(std::isfinite(*entry), "gave a covariance that is not finite");
+        *entry++ /= row_scale * column_scale;
       }
     }
     return block;
   }
 
  private:
+  void require(bool holds, const char* otherwise) const {
+    if (!holds) throw InputError("the fusion method '" + name_ + "' " + otherwise);
+  }
+
+  const std::string& name_;
   const Prior& prior_;
   std::unique_ptr<Fusion> fusion_;
   double time_s_ = 0;
@@ -71,11 +80,14 @@ class UserNode final : public FusionNode, public Belief {
 
 class UserFleet final : public FleetFusion, public PriorView {
  public:
-  UserFleet(const FusionSetting& setting, MakeFusion make)
-      : network_(setting.network), prior_(setting.prior), make_(std::move(make)) {}
+  UserFleet(std::string name, const FusionSetting& setting, MakeFusion make)
+      : name_(std::move(name)),
+        network_(setting.network),
+        prior_(setting.prior),
+        make_(std::move(make)) {}
 
   std::unique_ptr<FusionNode> make_node(AgentId /*id*/) override {
-    return std::make_unique<UserNode>(prior_, make_(*this));
+    return std::make_unique<UserNode>(name_, prior_, make_(*this));
   }
   void advance_to(double /*time_s*/) override {}
   std::size_t rounds() const override { return 1; }
@@ -92,6 +104,7 @@ class UserFleet final : public FleetFusion, public PriorView {
   }
 
  private:
+  std::string name_;
   const Network& network_;
   const Prior& prior_;
   MakeFusion make_;
@@ -99,9 +112,9 @@ class UserFleet final : public FleetFusion, public PriorView {
 
 }  // namespace
 
-FusionMethod user_fusion(std::string name, MakeFusion make) {
-  return {std::move(name), [make = std::move(make)](const FusionSetting& setting) {
-            return std::make_unique<UserFleet>(setting, make);
+FusionMethod user_fusion(const std::string& name, MakeFusion make) {
+  return {name, [name, make = std::move(make)](const FusionSetting& setting) {
+            return std::make_unique<UserFleet>(name, setting, make);
           }};
 }
 

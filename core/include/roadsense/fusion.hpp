@@ -3,6 +3,8 @@
 #include <optional>
 #include <roadsense/network.hpp>
 #include <roadsense/policy.hpp>
+#include <span>
+#include <vector>
 
 // For writing a fusion method. Speeds are km/h, and times are seconds from `time.start`.
 namespace roadsense {
@@ -43,6 +45,22 @@ class Fusion {
   virtual void receive(AgentId /*sender*/, const Note& /*note*/) {}
   /// Of the part of the speed that lasts. Any number of threads may ask at once.
   virtual Estimate estimate(SegmentIndex s, double time_s) const = 0;
+  /// One for each segment. The simulator asks only this, so override it where many at once are
+  /// cheaper.
+  virtual std::vector<Estimate> estimates(std::span<const SegmentIndex> segments,
+                                          double time_s) const {
+    std::vector<Estimate> all;
+    all.reserve(segments.size());
+    for (const SegmentIndex s : segments) all.push_back(estimate(s, time_s));
+    return all;
+  }
+  /// The posterior covariance of `rows[i]` and `columns[j]`, at `i + j * rows.size()`. Without it,
+  /// a policy that needs covariances, such as `max-entropy`, ends the run with an InputError.
+  virtual std::optional<std::vector<double>> covariance(std::span<const SegmentIndex> /*rows*/,
+                                                        std::span<const SegmentIndex> /*columns*/,
+                                                        double /*time_s*/) const {
+    return {};
+  }
 };
 
 }  // namespace roadsense

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <roadsense/error.hpp>
 #include <roadsense/fusion.hpp>
 #include <roadsense/simulation.hpp>
 
@@ -36,6 +38,49 @@ class CountsNotes final : public Fusion {
 
  private:
   double heard_ = 0;
+};
+
+/// Keeps to the prior, and answers only in batches.
+class BatchesOfPrior : public Fusion {
+ public:
+  explicit BatchesOfPrior(const PriorView& prior) : prior_(prior) {}
+  void sense(const Reading& /*reading*/) override {}
+  Estimate estimate(SegmentIndex /*s*/, double /*time_s*/) const override { return {NAN, NAN}; }
+  std::vector<Estimate> estimates(std::span<const SegmentIndex> segments,
+                                  double time_s) const override {
+    std::vector<Estimate> all;
+    for (const SegmentIndex s : segments)
+      all.push_back({17, prior_.covariance(s, time_s, s, time_s)});
+    return all;
+  }
+
+ protected:
+  const PriorView& prior_;
+};
+
+class GivesCovariances final : public BatchesOfPrior {
+ public:
+  using BatchesOfPrior::BatchesOfPrior;
+  std::optional<std::vector<double>> covariance(std::span<const SegmentIndex> rows,
+                                                std::span<const SegmentIndex> columns,
+                                                double /*time_s*/) const override {
+    std::vector<double> block;
+    for (const SegmentIndex column : columns) {
+      for (const SegmentIndex row : rows) block.push_back(1000 * row + column);
+    }
+    return block;
+  }
+};
+
+class ChecksCovariances final : public Policy {
+ public:
+  Walk plan(const AgentView& agent, const Inbox& /*inbox*/, Random& /*random*/) override {
+    std::vector<SegmentIndex> all(agent.network().size());
+    std::iota(all.begin(), all.end(), 0);
+    const std::vector<double> block = agent.covariance(all, std::vector<SegmentIndex>{2, 5});
+    for (const SegmentIndex s : all) CHECK_EQ(block[s + all.size()], doctest::Approx(1000 * s + 5));
+    return {};
+  }
 };
 
 class SaysInfinity final : public Policy {
@@ -103,6 +148,24 @@ TEST_CASE("a user's fusion method hears what the radio brings, and no more") {
   };
   CHECK_EQ(heard("0"), doctest::Approx(5 * 3));
   CHECK_EQ(heard("1"), doctest::Approx(0));
+}
+
+TEST_CASE("a user's fusion method is asked in batches, and no covariance is made up for it") {
+  Registry registry;
+  registry.add_fusion<BatchesOfPrior>("batches");
+  CHECK_EQ(run_town({{"fusion", "batches"}}, registry).steps[4].field.mean[9], doctest::Approx(17));
+  for (const char* policy : {"max-entropy", "variance-reduction"}) {
+    CHECK_THROWS_WITH_AS(run_town({{"fusion", "batches"}, {"policy", policy}}, registry),
+                         doctest::Contains("'batches' gives no covariances"), InputError);
+  }
+}
+
+TEST_CASE("a policy gets the covariances that a user's fusion method gives") {
+  Registry registry;
+  registry.add_fusion<GivesCovariances>("given");
+  registry.add<ChecksCovariances>("checks");
+  // With no common mean, the prior's scale differs from road to road.
+  run_town({{"fusion", "given"}, {"policy", "checks"}, {"model.mean", ""}}, registry);
 }
 
 TEST_CASE("an infinite number in a policy's note arrives") {
