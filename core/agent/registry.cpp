@@ -1,5 +1,4 @@
 #include <roadsense/registry.hpp>
-#include <span>
 #include <stdexcept>
 
 #include "core/fusion/method.hpp"
@@ -7,9 +6,6 @@
 
 namespace roadsense {
 namespace {
-
-/// The revision of each policy that release 1 lacked.
-constexpr const char* kLaterBuiltIn = "built in";
 
 template <typename Entry>
 void add_named(std::vector<Entry>& entries, Entry entry, const std::string& kind) {
@@ -41,28 +37,14 @@ void Settings::fill_in(const std::vector<Parameter>& parameters) {
 }
 
 Registry::Registry() {
-  planning::add_greedy_variance(*this);
+  planning::add_walk_planners(*this);
   planning::add_max_entropy(*this);
-  planning::add_variance_reduction(*this);
-  planning::add_hotspot(*this);
-  planning::add_patrol(*this);
-  planning::add_random(*this);
-  planning::add_stationary(*this);
-  const std::size_t of_release_1 = entries_.size();
-  planning::add_stalest(*this);
   planning::add_tour(*this);
-  planning::add_clairvoyant(*this);
-  for (Entry& entry : std::span(entries_).subspan(of_release_1)) entry.revision = kLaterBuiltIn;
+  planning::add_local_rules(*this);
   for (const FusionMethod& method : built_in_fusion()) add_fusion({method.name});
 }
 
-void Registry::add(Entry entry) {
-  // A program that is older than a built-in policy may have given the name to one of its own.
-  std::erase_if(entries_, [&](const Entry& other) {
-    return other.name == entry.name && other.revision == kLaterBuiltIn;
-  });
-  add_named(entries_, std::move(entry), "policy");
-}
+void Registry::add(Entry entry) { add_named(entries_, std::move(entry), "policy"); }
 
 void Registry::add_fusion(FusionEntry entry) {
   add_named(fusion_entries_, std::move(entry), "fusion method");

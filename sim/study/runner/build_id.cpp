@@ -73,9 +73,7 @@ std::vector<std::string> own_revisions(const Scenario& scenario, const Registry&
   const Registry built_in;
   std::vector<std::string> revisions;
   for (const std::string& name : policy_names(scenario)) {
-    const std::string& revision = registry.find(name)->revision;
-    const Registry::Entry* namesake = built_in.find(name);
-    if (namesake == nullptr || namesake->revision != revision) revisions.push_back(revision);
+    if (built_in.find(name) == nullptr) revisions.push_back(registry.find(name)->revision);
   }
   const auto& methods = built_in_fusion();
   if (std::ranges::find(methods, scenario.fusion) == methods.end()) revisions.emplace_back();

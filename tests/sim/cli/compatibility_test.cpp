@@ -36,15 +36,11 @@ void check_like_the_kept_run(const std::filesystem::path& out) {
 
 }  // namespace
 
-TEST_CASE("a program's own policy keeps its name when a built-in one takes it") {
+TEST_CASE("a program's own policy cannot take the name of any built-in one") {
   Registry registry;
-  Registry::Entry own = *registry.find("random");
-  CHECK_THROWS_AS(registry.add(own), std::invalid_argument);
-  for (const char* name : {"stalest", "tour", "clairvoyant"}) {
-    own.name = own.revision = name;
-    registry.add(own);
-    CHECK(registry.find(name)->revision == name);
-    CHECK_THROWS_AS(registry.add(own), std::invalid_argument);
+  const Registry built_in;
+  for (const Registry::Entry& entry : built_in.entries()) {
+    CHECK_THROWS_AS(registry.add(entry), std::invalid_argument);
   }
 }
 

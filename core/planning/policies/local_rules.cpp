@@ -3,6 +3,7 @@
 
 #include "core/planning/policies/built_in.hpp"
 
+// The policies that look no further than the next junction.
 namespace roadsense::planning {
 namespace {
 
@@ -35,8 +36,30 @@ class Patrol final : public Policy {
   }
 };
 
+/// Takes any legal successor, each as likely as the next.
+class RandomWalk final : public Policy {
+ public:
+  Walk plan(const AgentView& agent, const Inbox& /*inbox*/, Random& random) override {
+    const auto choices = agent.successors(agent.segment());
+    if (choices.empty()) return {};
+    return {choices[random.below(choices.size())]};
+  }
+};
+
+/// Stays where it is, as a fixed detector does.
+class Stationary final : public Policy {
+ public:
+  Walk plan(const AgentView& /*agent*/, const Inbox& /*inbox*/, Random& /*random*/) override {
+    return {};
+  }
+};
+
 }  // namespace
 
-void add_patrol(Registry& registry) { registry.add<Patrol>("patrol"); }
+void add_local_rules(Registry& registry) {
+  registry.add<Patrol>("patrol");
+  registry.add<RandomWalk>("random");
+  registry.add<Stationary>("stationary");
+}
 
 }  // namespace roadsense::planning
