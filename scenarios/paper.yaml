@@ -1,7 +1,7 @@
 # In the manner of the study in the D2FAS paper (Chen et al., UAI 2012), on a generated city and not
 # on the paper's network. Fleets of 4, 6 and 8 gather 960 observations of a frozen field:
 #   roadsense compare paper --seeds 20 --baseline full --out paper
-version: 1
+version: 2
 seed: 1
 network:
   generate: {kind: city, segments: 775}

@@ -1,6 +1,6 @@
 # Twelve cars whose radios reach 700 m, so that news spreads only as they meet:
 #   roadsense compare short-range --out short-range
-version: 1
+version: 2
 network:
   generate: {kind: city, segments: 775}
 time: {duration: 2h, step: 30s}

@@ -62,9 +62,9 @@ add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DG
 add_test(NAME install_after_build COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/after-build)
 add_test(NAME layers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -E -x c++ /dev/null
   "-I$<JOIN:$<TARGET_PROPERTY:roadsense_layer_io,INCLUDE_DIRECTORIES>,;-I>"
-  -include core/road/speeds.hpp -include sim/engine/engine.hpp -o /dev/null COMMAND_EXPAND_LISTS)
+  -include core/road/speeds.hpp -include sim/engine/observer.hpp -o /dev/null COMMAND_EXPAND_LISTS)
 set_tests_properties(layers PROPERTIES FAIL_REGULAR_EXPRESSION "speeds.hpp"
-  PASS_REGULAR_EXPRESSION "sim/engine/engine.hpp(: No such file|' file not found)")
+  PASS_REGULAR_EXPRESSION "sim/engine/observer.hpp(: No such file|' file not found)")
 # The Python package is built without the window, whose headers it then cannot see.
 add_test(NAME no_window COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -H
   "-I$<JOIN:$<TARGET_PROPERTY:roadsense_layer_cli,INCLUDE_DIRECTORIES>,;-I>"

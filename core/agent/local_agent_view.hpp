@@ -7,6 +7,7 @@
 #include "core/agent/trip.hpp"
 #include "core/fusion/fleet_map.hpp"
 #include "core/model/neighbours.hpp"
+#include "core/road/driving_time.hpp"
 #include "core/road/footprints.hpp"
 #include "core/road/open_roads.hpp"
 #include "core/road/segment_numbers.hpp"
@@ -146,10 +147,5 @@ class LocalAgentView final : public AgentView {
   /// By their numbers in `asked_`.
   mutable std::vector<Estimate> known_;
 };
-
-/// The time to drive a length at a speed. Even a jam creeps, and even a stub takes a moment.
-inline double driving_time_s(double length_m, double speed_kmh) {
-  return std::max(1.0, 3.6 * length_m / std::max(speed_kmh, 3.0));
-}
 
 }  // namespace roadsense

@@ -51,6 +51,10 @@ struct FusionMethod {
   bool carries_trails = false;
   /// It keeps readings as they were made, so its agents can learn from them while they drive.
   bool learns = false;
+  /// `model.support` and `model.window` bear on it.
+  bool has_support = false;
+  /// `radio.increments` does.
+  bool has_increments = false;
 
   bool operator==(const FusionMethod& other) const { return name == other.name; }
 };

@@ -14,12 +14,14 @@ std::span<const FusionMethod> built_in_fusion() {
     method.least_bytes = [=](const FusionLoad& load) {
       return least_bytes_of_blocks(load, protocol);
     };
+    method.has_support = true;
+    method.has_increments = protocol.shares_summaries;
     return method;
   };
   const auto refitted = [](Refitted way, FusionMethod method) {
     method.make = [=](const FusionSetting& setting) { return make_refitted(setting, way); };
     method.least_bytes = [=](const FusionLoad& load) { return least_bytes_of_refitted(load, way); };
-    method.central = true;
+    method.central = method.has_support = true;
     return method;
   };
   static const std::vector<FusionMethod> methods{

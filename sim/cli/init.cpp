@@ -18,7 +18,7 @@ constexpr std::string_view kStarter =
     R"(# A roadsense scenario for {segments} segments and {length_km:.0f} km of road.
 #   Watch it:  roadsense view THIS_FILE
 #   Run it:    roadsense run THIS_FILE --out results
-version: 1
+version: 2
 seed: 1
 
 network:
@@ -37,7 +37,6 @@ time:
 fleet:
   agents: {agents}
   noise: 3km/h  # of one measured speed
-  motion: drive  # at the true speed; hop moves one segment a step
 
 # Left out, the cars learn the model as they drive. With earlier days in the traffic file:
 # model: {{history: true}}
@@ -67,15 +66,15 @@ struct Start {
   std::string yaml = "  # A path may also be relative to this file.\n";
 };
 
-Start generated_start() {
+Start generated_start(const Context& context) {
   const GeneratedCity city;
-  return {read_network({.generate = city}, print_warning),
+  return {read_network({.generate = city}, context.warn),
           fmt::format("  generate: {{kind: city, segments: {}}}  # or file: town.osm.pbf\n",
                       city.segments)};
 }
 
-Start start_from(const NetworkArgument& network, const Registry& registry) {
-  NetworkOptions options = network.scenario({}, registry).network;
+Start start_from(const NetworkArgument& network, const Context& context) {
+  NetworkOptions options = network.scenario({}, context.registry).network;
   std::string yaml = "  # A path may also be relative to this file.\n";
   for (const auto& [key, value] : network.keys()) yaml += fmt::format("  {}: {}\n", key, value);
   if (!options.links.empty()) {
@@ -86,13 +85,14 @@ Start start_from(const NetworkArgument& network, const Registry& registry) {
   yaml +=
       "  # bbox: [WEST, SOUTH, EAST, NORTH]\n"
       "  # classes: [motorway, trunk, primary, secondary, tertiary]\n";
-  return {read_network(options, print_warning), yaml};
+  return {read_network(options, context.warn), yaml};
 }
 
-int init(const NetworkArgument& network, const Registry& registry) {
+void init(const NetworkArgument& network, const Context& context) {
   if (network.file.empty() && !network.links.empty())
     throw InputError("--links needs a table of segments as NETWORK");
-  const Start start = network.file.empty() ? generated_start() : start_from(network, registry);
+  const Start start =
+      network.file.empty() ? generated_start(context) : start_from(network, context);
   const NetworkFacts facts = facts_of(start.map.network);
   const double step_s = step_for(facts.crossing_s);
   const double duration_s = step_s < 30 ? 3600 : step_s < 120 ? 7200 : 14400;
@@ -102,7 +102,6 @@ int init(const NetworkArgument& network, const Registry& registry) {
              fmt::arg("step", time(step_s)), fmt::arg("duration", time(duration_s)),
              fmt::arg("warmup", time(duration_s / 12)),
              fmt::arg("agents", fleet_size(facts.connected)));
-  return 0;
 }
 
 }  // namespace
@@ -116,10 +115,9 @@ Command init_command() {
           {{"NETWORK", "A network's file or folder (default: a generated city)", &network->file},
            network->links_option(),
            {"--schema", "Print the JSON Schema of scenarios instead", schema.get()}},
-          [network, schema](const Registry& registry, const Console&) {
-            if (!*schema) return init(*network, registry);
-            fmt::print("{}", scenario_schema(registry));
-            return 0;
+          [network, schema](const Context& context) {
+            *schema ? fmt::print("{}", scenario_schema(context.registry)) : init(*network, context);
+            return nullptr;
           }};
 }
 

@@ -17,7 +17,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 struct InspectOptions {
-  ScenarioArguments source;
+  ScenarioRequest source;
   NetworkArgument network;
   bool json = false;
 };
@@ -86,23 +86,23 @@ void print_for_people(const Json& report) {
                          100 * number(traffic, "missing_share")));
 }
 
-int inspect(InspectOptions& options, const Registry& registry) {
+void inspect(InspectOptions& options, const Context& context) {
+  const Registry& registry = context.registry;
   options.network.file = options.source.scenario;
   const bool is_scenario = options.network.links.empty() && names_scenario(options.network.file);
   const Scenario scenario = is_scenario
                                 ? options.source.load(registry)
                                 : options.network.scenario(options.source.overrides(), registry);
-  const RoadMap map = read_network(scenario.network, print_warning);
+  const RoadMap map = read_network(scenario.network, context.warn);
   Json report = describe(map);
   if (const auto& recorded = scenario.traffic.recorded) {
-    report["traffic"] = describe(read_speeds(*recorded, map, print_warning));
+    report["traffic"] = describe(read_speeds(*recorded, map, context.warn));
   }
   if (options.json) {
     fmt::print("{}\n", report.dump(2));
   } else {
     print_for_people(report);
   }
-  return 0;
 }
 
 }  // namespace
@@ -114,10 +114,12 @@ Command inspect_command() {
   arguments.front().help = "A network's file or folder, or a scenario";
   arguments.push_back(options->network.links_option());
   arguments.push_back({"--json", "Print JSON", &options->json});
-  return {
-      "inspect", "Show what is read from a network or a scenario, and what is left out",
-      "roadsense inspect town.osm.pbf", std::move(arguments),
-      [options](const Registry& registry, const Console&) { return inspect(*options, registry); }};
+  return {"inspect", "Show what is read from a network or a scenario, and what is left out",
+          "roadsense inspect town.osm.pbf", std::move(arguments),
+          [options](const Context& context) {
+            inspect(*options, context);
+            return nullptr;
+          }};
 }
 
 }  // namespace roadsense

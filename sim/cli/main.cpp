@@ -1,6 +1,4 @@
 #include <fmt/format.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 
 #include <CLI/CLI.hpp>
 #include <iostream>
@@ -9,6 +7,7 @@
 #include "core/base/interrupt.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/cli/signals.hpp"
+#include "sim/cli/terminal.hpp"
 #include "sim/scenario/entry.hpp"
 
 namespace roadsense {
@@ -16,7 +15,6 @@ namespace {
 
 constexpr int kFailedStatus = 1;
 constexpr int kBadInputStatus = 2;
-constexpr std::uint64_t kMostThreads = 1024;
 
 /// Declares an argument by the type of its target.
 struct Declare {
@@ -27,7 +25,9 @@ struct Declare {
     return parser.add_flag(argument.name, *flag, argument.help);
   }
   CLI::Option* operator()(std::string* text) const {
-    return parser.add_option(argument.name, *text, argument.help)->type_name("TEXT");
+    const auto is_given = [&](const std::string& word) { return word.empty() ? "is empty" : ""; };
+    CLI::Option* option = parser.add_option(argument.name, *text, argument.help)->type_name("TEXT");
+    return argument.required ? option->check(is_given) : option;
   }
   CLI::Option* operator()(std::vector<std::string>* texts) const {
     return parser.add_option(argument.name, *texts, argument.help)->allow_extra_args(false);
@@ -81,30 +81,16 @@ void check_command_name(std::string_view word, const std::vector<Command>& comma
   throw InputError(fmt::format("unknown command '{}' {}", word, suggestion(word, names)));
 }
 
-int run_on_threads(const Command& command, std::optional<std::uint64_t> threads,
-                   const Registry& registry, const Console& console) {
-  const auto run = [&] { return command.run(registry, console); };
-  if (!threads) return run();
-  if (*threads < 1 || *threads > kMostThreads) {
-    throw InputError(fmt::format("--threads: must be from 1 to {}", kMostThreads));
-  }
-  const tbb::global_control most(tbb::global_control::max_allowed_parallelism, *threads);
-  return tbb::task_arena(static_cast<int>(*threads)).execute(run);
-}
-
 /// Libraries pass an interruption on as a fault of their own.
 int report(std::string_view message, int status) {
   std::cerr << (interrupted() ? "interrupted" : message) << '\n';
   return interrupted() ? kInterruptedStatus : status;
 }
 
-}  // namespace
-
-int run_command_line(int argc, const char* const* argv, const Registry& registry,
-                     const Console& console) {
-  const std::vector<Command> commands{
-      run_command(),   view_command(), compare_command(), predict_command(), match_command(),
-      place_command(), fit_command(),  regress_command(), inspect_command(), init_command()};
+int run_command_line(int argc, const char* const* argv, const Registry& registry) {
+  std::vector<Command> commands = use_cases();
+  commands.insert(commands.begin() + 1, view_command());
+  commands.insert(commands.end(), {regress_command(), inspect_command(), init_command()});
   CLI::App program("Simulates fleets of vehicles that map road traffic together.", "roadsense");
   program.set_version_flag("--version", "roadsense " ROADSENSE_VERSION);
   program.require_subcommand(1)->footer(examples(commands));
@@ -126,13 +112,18 @@ int run_command_line(int argc, const char* const* argv, const Registry& registry
   const auto chosen = std::find_if(commands.begin(), commands.end(), [&](const Command& command) {
     return program.got_subcommand(command.name);
   });
-  return run_on_threads(*chosen, threads, registry, console);
+  std::unique_ptr<Result> result;
+  on_threads(threads, [&] { result = chosen->run(Terminal().context(registry)); });
+  if (result) fmt::print("{}", result->text);
+  return !result || result->complete ? 0 : kFailedStatus;
 }
+
+}  // namespace
 
 int main(int argc, const char* const* argv, const Registry& registry) {
   const SignalHandlers signals;
   try {
-    const int status = run_command_line(argc, argv, registry, terminal());
+    const int status = run_command_line(argc, argv, registry);
     if (!std::cout.flush() || std::fflush(stdout) != 0) {
       return report("error: cannot write to standard output", kFailedStatus);
     }

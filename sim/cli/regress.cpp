@@ -50,14 +50,15 @@ std::vector<std::string> comma_list(const std::string& text) {
 }
 
 /// One for each method, still to be computed.
-std::vector<Answer> wanted_answers(const RegressArguments& given, const TrainingTable& train) {
+std::vector<Answer> wanted_answers(const RegressArguments& given, const TrainingTable& train,
+                                   const Context& context) {
   if (given.support && !given.support_file.empty()) {
     throw InputError("give --support or --support-file, not both");
   }
   RegressionOptions options{.blocks = given.blocks};
   options.support_count = given.support.value_or(options.support_count);
   if (!given.support_file.empty())
-    options.support = read_points(given.support_file, train, print_warning).points;
+    options.support = read_points(given.support_file, train, context.warn).points;
   std::vector<Answer> answers;
   for (const std::string& method : comma_list(given.methods)) {
     options.method = regression_method(method);
@@ -141,11 +142,11 @@ Chart plot_of(const TrainingTable& train, const Points& queries, const Hyperpara
   return chart;
 }
 
-int run(const RegressArguments& given) {
+void regress_tables(const RegressArguments& given, const Context& context) {
   const Cluster cluster;
-  const TrainingTable train = read_training_table(given.train, print_warning);
-  const PointTable queries = read_points(given.query, train, print_warning);
-  std::vector<Answer> answers = wanted_answers(given, train);
+  const TrainingTable train = read_training_table(given.train, context.warn);
+  const PointTable queries = read_points(given.query, train, context.warn);
+  std::vector<Answer> answers = wanted_answers(given, train, context);
   if (!given.plot.empty()) check_plot(given.plot, train);
   Outputs outputs({given.train, given.query, given.support_file});
   StagedFile* out = cluster.leads() ? &outputs.file(given.out) : nullptr;
@@ -162,11 +163,11 @@ int run(const RegressArguments& given) {
   const Chart chart = given.plot.empty()
                           ? Chart{}
                           : plot_of(train, queries.points, kernel, answers, cluster.ranks());
-  if (!out) return 0;
+  if (!out) return;
 
   const double least_noise = Hyperparameters::kLeastNoiseShare * kernel.signal_sd;
   if (kernel.noise_sd < least_noise) {
-    print_warning(
+    context.warn(
         fmt::format("--noise-sd is raised to {:g}, a thousandth of the signal's", least_noise));
   }
   write_file(out->path(), answers_csv(answers));
@@ -178,7 +179,6 @@ int run(const RegressArguments& given) {
   fmt::print("signal_sd {:g}, length_scale {:g}, noise_sd {:g}\n{}", kernel.signal_sd,
              fmt::join(kernel.length_scales, ","), kernel.noise_sd,
              aligned(results_table(answers, queries.targets)));
-  return 0;
 }
 
 }  // namespace
@@ -206,7 +206,10 @@ Command regress_command() {
        {"--learn", "Learn all three, taking any that are given as first guesses", &given->learn},
        {"--plot", "Draw a case with one input to this .svg or .png file", &given->plot},
        {"--out", "The table of mean and sd to write", &given->out, true}},
-      [given](const Registry& /*registry*/, const Console&) { return run(*given); }};
+      [given](const Context& context) {
+        regress_tables(*given, context);
+        return nullptr;
+      }};
 }
 
 }  // namespace roadsense

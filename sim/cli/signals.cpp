@@ -58,6 +58,7 @@ SignalHandlers::SignalHandlers() {
   };
   handle(SIGALRM, end_at_once);
   handle(SIGXFSZ, SIG_IGN);
+  handle(SIGCHLD, SIG_DFL);  // if it is ignored, the exit status of a child is lost
   handle(SIGINT, on_signal);
   handle(SIGTERM, on_signal);
   if (!is_ignored(SIGHUP)) handle(SIGHUP, on_signal);  // nohup ignores it

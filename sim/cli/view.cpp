@@ -4,10 +4,11 @@
 #include <algorithm>
 
 #include "core/base/interrupt.hpp"
+#include "sim/app/run.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/cli/progress.hpp"
-#include "sim/cli/result_files.hpp"
 #include "sim/cli/signals.hpp"
+#include "sim/io/output/output_file.hpp"
+#include "sim/io/output/staged_output.hpp"
 #include "sim/io/text/assets.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/playback/experiments.hpp"
@@ -24,7 +25,7 @@ namespace roadsense {
 namespace {
 
 struct ViewArguments {
-  ScenarioArguments scenario;
+  ScenarioRequest scenario;
   std::string screenshot;
   std::string record;
   std::string save;
@@ -116,7 +117,8 @@ void check_step(const char* option, std::optional<std::uint64_t> step, const Pla
 }
 
 /// Writes the screenshot or the recording.
-void write_pictures(ViewSession& session, const ViewArguments& arguments, StagedFile& file) {
+void write_pictures(ViewSession& session, const ViewArguments& arguments, StagedFile& file,
+                    const Context& context) {
   const PictureSize size = size_of(arguments);
   Player& player = session.player;
   // A run that stops at a budget of observations may outlast its plan.
@@ -125,10 +127,8 @@ void write_pictures(ViewSession& session, const ViewArguments& arguments, Staged
   const std::size_t first = arguments.at_step.value_or(films ? 0 : kTheEnd);
   const std::size_t last = films ? arguments.to_step.value_or(kTheEnd) : first;
 
-  Progress progress("view", std::min(last, player.last_step()));
-  std::size_t counted = 0;
-  const auto on_step = [&](std::size_t step) {
-    progress.advance(step - std::exchange(counted, step));
+  const auto on_step = [&, total = std::min(last, player.last_step())](std::size_t step) {
+    context.progress("view", step, total);
   };
   await_position(player, first, on_step);
   if (films) {
@@ -143,34 +143,32 @@ void write_pictures(ViewSession& session, const ViewArguments& arguments, Staged
                                  session.moment.now->agents.size()));
   }
   if (arguments.agent && !session.moment.own_map) {
-    print_warning(fmt::format(
-        "agent {}'s own map is not there, so this is the best of all: {}", *arguments.agent,
-        player.live() ? "it is off the road" : "the replay does not hold it"));
+    context.warn(fmt::format("agent {}'s own map is not there, so this is the best of all: {}",
+                             *arguments.agent,
+                             player.live() ? "it is off the road" : "the replay does not hold it"));
   }
   if (arguments.at_step && !films && player.shown_step() != first) {
-    print_warning(
+    context.warn(
         fmt::format("step {} was not kept, so this is step {}", first, player.shown_step()));
   }
 }
 
-void watch(ViewSession& session, const ViewArguments& arguments,
-           const ExperimentContext& experiment_context) {
+void watch(ViewSession& session, const ViewArguments& arguments, ExperimentFile* experiments) {
   Player& player = session.player;
   player.set_playing(!arguments.at_step);
   player.seek(arguments.at_step.value_or(0));
   const DeferredInterrupt until_saved;
 #ifdef ROADSENSE_VIEWER
   const PictureSize size = size_of(arguments);
-  Viewer(session, experiment_context, size.width, size.height, arguments.ui_scale)
+  Viewer(session, experiments, size.width, size.height, arguments.ui_scale)
       .run(DeferredInterrupt::pending);
 #endif
   if (!arguments.save.empty()) {
     player.set_playing(false);
     while (player.experiments_pending()) player.settle();
-    fmt::print("{}\n", save_experiments(*experiment_context.scenario, player.experiments(),
-                                        arguments.save, *experiment_context.registry));
+    fmt::print("{}\n", experiments->save(player.experiments()));
   }
-  if (player.summary()) print_result(terminal(), session.scene_info.name, *player.summary());
+  if (player.summary()) fmt::print("{}", run_text(session.scene_info.name, *player.summary()));
 }
 
 Replay read_run_folder(const std::filesystem::path& folder) {
@@ -198,7 +196,8 @@ std::vector<std::filesystem::path> files_to_spare(const ViewArguments& arguments
   return arguments.save.empty() ? arguments.scenario.inputs(*scenario) : input_files(*scenario);
 }
 
-int run_view(const ViewArguments& arguments, const Registry& registry) {
+void run_view(const ViewArguments& arguments, const Context& context) {
+  const Registry& registry = context.registry;
   const bool replays = names_a_run(arguments.scenario.scenario);
   const ViewOptions view = view_of(arguments);
   size_of(arguments);
@@ -215,8 +214,8 @@ int run_view(const ViewArguments& arguments, const Registry& registry) {
     Replay replay = read_run_folder(arguments.scenario.scenario);
     session.emplace(std::move(replay.scene_info), Player(std::move(replay.history)));
   } else {
-    setup = SetupCache().prepare(*scenario, print_warning);
-    Player player(engines_of(setup, registry));
+    setup = SetupCache().prepare(*scenario, context.warn);
+    Player player(simulations_of(setup, registry));
     const std::size_t steps = player.last_step() + 1;
     session.emplace(make_scene_info(*setup, steps), std::move(player));
   }
@@ -227,14 +226,15 @@ int run_view(const ViewArguments& arguments, const Registry& registry) {
   if (arguments.speed) session->player.set_steps_per_s(*arguments.speed);
 
   if (arguments.opens_window()) {
-    watch(*session, arguments, {setup ? &setup->scenario : nullptr, &registry, arguments.save});
+    std::optional<ExperimentFile> experiments;
+    if (setup) experiments.emplace(setup->scenario, registry, arguments.save);
+    watch(*session, arguments, experiments ? &*experiments : nullptr);
     stop_if_interrupted();
   } else {
-    write_pictures(*session, arguments, *output);
+    write_pictures(*session, arguments, *output, context);
     outputs.commit();
     fmt::print("wrote {}\n", written);
   }
-  return 0;
 }
 
 }  // namespace
@@ -243,7 +243,10 @@ Command view_command() {
   const auto a = std::make_shared<ViewArguments>();
   Command command{"view", "Simulate a scenario live in a window, or replay a finished run",
                   "roadsense view city --layer side-by-side", a->scenario.arguments(),
-                  [a](const Registry& registry, const Console&) { return run_view(*a, registry); }};
+                  [a](const Context& context) {
+                    run_view(*a, context);
+                    return nullptr;
+                  }};
   command.arguments[0].help += ", or the folder of a finished run";
   command.arguments.insert(
       command.arguments.end(),
@@ -260,7 +263,7 @@ Command view_command() {
        {"--speed", "Steps a second (default: 3)", &a->speed},
        {"--size", "WIDTHxHEIGHT in pixels (default: 1280x720)", &a->size},
        {"--ui-scale", "The factor on text and panels (default: by the size)", &a->ui_scale},
-       {"--save", "On closing, write the scenario with its experiments here", &a->save}});
+       {"--save", "Keep the scenario with its experiments in this file", &a->save}});
   return command;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <numbers>
 #include <utility>
 
 #include "core/base/parallel.hpp"
@@ -12,7 +13,7 @@ namespace roadsense {
 namespace {
 
 std::vector<double> congestion_thresholds(const Setup& setup) {
-  std::vector<double> thresholds = setup.prior->free_flow_kmh;
+  std::vector<double> thresholds = setup.free_flow_kmh;
   for (double& threshold : thresholds) threshold *= setup.scenario.congested_below;
   return thresholds;
 }
@@ -21,7 +22,8 @@ TravelScorer travel_scorer(const Setup& setup) {
   const Network& network = setup.map->network;
   const TimeOptions& time = setup.scenario.time;
   const double steps = time.observations ? 0 : time.duration_s.value_or(0) / time.step_s;
-  TravelScorer scorer(network, *setup.prior, setup.scenario.seed, static_cast<std::size_t>(steps));
+  TravelScorer scorer(network, *setup.prior, setup.free_flow_kmh, setup.scenario.seed,
+                      static_cast<std::size_t>(steps));
   for (const std::vector<SegmentName>& names : setup.scenario.score.routes) {
     std::vector<SegmentIndex> stops;
     stops.reserve(names.size());
@@ -60,12 +62,17 @@ class PresentKnowledge final : public FleetKnowledge {
     return (holder == kStations ? *centre_ : fleet_[holder].agent).peers.last_visit(s).time_s;
   }
 
-  /// Of `count` agents spread evenly over the ids, each belief once.
-  std::vector<HeldMap> sample(std::size_t count) const {
-    std::vector<HeldMap> maps;
-    std::vector<AgentId> holders;
+  /// Of `count` agents spread evenly over the ids, each belief once. They take turns, so that all
+  /// groups count by their size. The first agent's map comes first, as jams are followed on it.
+  std::vector<HeldMap> sample(std::size_t count, std::size_t step) const {
+    if (count == 0) return {};
+    std::vector<HeldMap> maps{{.holders = 0}};
+    std::vector<AgentId> holders{live_.front()};
+    // Multiples of the golden ratio spread evenly, however few steps there are.
+    const double turn = std::fmod(static_cast<double>(step) * std::numbers::phi, 1);
     for (std::size_t i = 0; i < count; ++i) {
-      const AgentId id = live_[i * live_.size() / count];
+      const AgentId id =
+          live_[(i * live_.size() + static_cast<std::size_t>(turn * live_.size())) / count];
       const auto same = std::find_if(holders.begin(), holders.end(), [&](AgentId other) {
         return beliefs_.belief_of(other) == beliefs_.belief_of(id);
       });
@@ -134,14 +141,14 @@ Assessment::Assessment(const Setup& setup, const Registry& registry)
       scorer_(congestion_thresholds(setup), setup.weights, setup.prior.get()),
       segments_(congestion_thresholds(setup), setup.scenario.time.step_s),
       travel_(travel_scorer(setup)),
-      incidents_(setup.prior->free_flow_kmh) {
+      incidents_(setup.free_flow_kmh) {
   if (const auto ahead_s = setup.scenario.score.ahead_s) {
     forecasts_.emplace(*setup.prior, *ahead_s, setup.scenario.time.step_s);
   }
 }
 
 void Assessment::assess(Snapshot& step, const Fleet& fleet, const FleetBeliefs& beliefs,
-                        std::span<const PriorMoments> moments, GroundTruth& truth) {
+                        std::span<const PriorMoments> moments, TrafficSource& truth) {
   const PresentKnowledge knowledge(*setup_.prior, fleet, beliefs, moments);
   const bool counts = has_reached(step.time_s, setup_.scenario.time.warmup_s);
   const std::span<const AgentId> live = knowledge.live_agents();
@@ -153,8 +160,8 @@ void Assessment::assess(Snapshot& step, const Fleet& fleet, const FleetBeliefs& 
     forecasts_->add(step, moments,
                     is_made ? beliefs.belief_of(live[step.step % live.size()]) : nullptr);
   }
-  sampled_agents_ = std::max(sampled_agents_, beliefs.sample_size());
-  const std::vector<HeldMap> own_maps = knowledge.sample(beliefs.sample_size());
+  if (beliefs.sample_size() < live.size()) sampled_agents_ = beliefs.sample_size();
+  const std::vector<HeldMap> own_maps = knowledge.sample(beliefs.sample_size(), step.step);
   const Field of_stations =
       knowledge.has_stations() ? knowledge.scored_map(FleetKnowledge::kStations) : Field();
   step.scores = scorer_.score(step, moments, own_maps, counts, of_stations);
@@ -162,8 +169,8 @@ void Assessment::assess(Snapshot& step, const Fleet& fleet, const FleetBeliefs& 
   segments_.add(step, own_maps, counts);
   step.mean_age_s = segments_.mean_age_s();
   if (counts) travel_.score(step, knowledge);
-  for (GroundTruth::Incident& incident : truth.take_new_incidents()) {
-    incidents_.begin(std::move(incident.queue), incident.from_source);
+  for (TrafficIncident& incident : truth.take_new_incidents()) {
+    incidents_.begin(std::move(incident.queue), incident.generated);
   }
   incidents_.follow(step, knowledge);
 }
@@ -174,11 +181,14 @@ void Assessment::add_to(RunSummary& summary) const {
   }
   if (forecasts_) std::ranges::copy(forecasts_->figures(), std::back_inserter(summary.figures));
   std::ranges::copy(registered_.figures(), std::back_inserter(summary.figures));
+  summary.figures.push_back({"road_mean_rmse", segments_.road_mean_rmse()});
   summary.segments = segments_.outcomes();
   const std::vector<double>& readings = summary.segments.readings;
   const auto unmeasured = std::count(readings.begin(), readings.end(), 0.0);
   summary.figures.push_back({"unmeasured_segments", static_cast<double>(unmeasured)});
-  summary.figures.push_back({"sampled_agents", static_cast<double>(sampled_agents_)});
+  summary.figures.push_back({"sampled_agents", sampled_agents_ > 0
+                                                   ? static_cast<double>(sampled_agents_)
+                                                   : figure(summary.figures, "agents")});
   summary.figures.push_back({"sampled_segments", static_cast<double>(scorer_.sampled_segments())});
   summary.calibration = scorer_.calibration();
   summary.routes = travel_.outcomes();

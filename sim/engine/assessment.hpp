@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "core/fusion/fleet_beliefs.hpp"
-#include "sim/engine/engine.hpp"
 #include "sim/engine/fleet.hpp"
+#include "sim/engine/observer.hpp"
 #include "sim/metrics/forecast_scorer.hpp"
 #include "sim/metrics/incident_log.hpp"
 #include "sim/metrics/registered_metrics.hpp"
 #include "sim/metrics/scoring.hpp"
 #include "sim/metrics/segment_log.hpp"
 #include "sim/metrics/travel_times.hpp"
-#include "sim/traffic/ground_truth.hpp"
+#include "sim/traffic/traffic_source.hpp"
 
 namespace roadsense {
 
@@ -25,7 +25,7 @@ class Assessment {
 
   /// Gives `step`, which has its truth and its readings, its map and its scores.
   void assess(Snapshot& step, const Fleet& fleet, const FleetBeliefs& beliefs,
-              std::span<const PriorMoments> moments, GroundTruth& truth);
+              std::span<const PriorMoments> moments, TrafficSource& truth);
 
   std::size_t scored_segments() const { return segments_.scored_segments(); }
   /// Appends its figures, and fills in the calibration and the outcomes.
@@ -39,6 +39,7 @@ class Assessment {
   TravelScorer travel_;
   IncidentLog incidents_;
   std::optional<ForecastScorer> forecasts_;
+  /// 0 while every agent on the road has been scored.
   std::size_t sampled_agents_ = 0;
 };
 

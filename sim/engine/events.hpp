@@ -2,7 +2,7 @@
 
 #include "sim/engine/fleet.hpp"
 #include "sim/radio/radio.hpp"
-#include "sim/traffic/ground_truth.hpp"
+#include "sim/traffic/traffic_source.hpp"
 
 namespace roadsense {
 
@@ -10,7 +10,7 @@ namespace roadsense {
 struct Affected {
   const Network& network;
   const Registry& registry;
-  GroundTruth& truth;
+  TrafficSource& truth;
   OpenRoads& roads;
   Fleet& fleet;
   Radio& radio;

@@ -48,6 +48,8 @@ Fleet::Fleet(const Setup& setup, const Registry& registry, const OpenRoads& road
     }
   }
   newcomer_.heard_by_all = nullptr;
+  for (const Car& car : cars_) first_starts_.push_back(car.agent.vehicle.segment);
+  form_teams();
 }
 
 std::vector<AgentId> Fleet::live() const {
@@ -110,11 +112,14 @@ Car& Fleet::add(std::size_t group, SegmentIndex start) {
 }
 
 void Fleet::add_traces(std::size_t group) {
+  // They come and go, so they have not heard all that the others have.
+  const PeerTable* heard_by_all = std::exchange(newcomer_.heard_by_all, nullptr);
   for (Trace& trace : replay_.take_traces(group)) {
     Car& car = add(group, trace.back().seen.segment);
     car.to_read.clear();
     car.trace = std::move(trace);
   }
+  newcomer_.heard_by_all = heard_by_all;
 }
 
 void Fleet::give_policy(Car& car) {
@@ -124,15 +129,43 @@ void Fleet::give_policy(Car& car) {
   Settings settings = choice.settings;
   settings.fill_in(entry->parameters);
   car.agent.set_policy(choice.name, entry->make(settings));
-  Vehicle& vehicle = car.agent.vehicle;
-  vehicle.sees_truth = entry->sees_truth;
-  std::vector<AgentView::Teammate>& team = teams_[choice.name];
-  vehicle.team = &team;
-  if (car.state.alive) {
-    team.insert(std::ranges::lower_bound(team, vehicle.id, {}, &AgentView::Teammate::id),
-                {vehicle.id, vehicle.segment});
-  }
+  car.agent.vehicle.sees_truth = entry->sees_truth;
   car.state.coordinator = car.state.id;
+}
+
+/// From what all knew at the start: no radio has told of those that have joined or failed since.
+void Fleet::form_teams() {
+  teams_.clear();
+  for (Car& car : cars_) {
+    if (car.agent.policy() == nullptr) continue;
+    auto& team = teams_[setup_.scenario.fleet[car.state.fleet_group].policy.value_or(policy_).name];
+    const AgentId id = car.state.id;
+    if (id < first_starts_.size()) {
+      team.push_back({id, first_starts_[id]});
+      car.agent.vehicle.team = &team;
+      continue;
+    }
+    const SegmentIndex start = car.team.empty() ? car.agent.vehicle.segment : car.team.back().start;
+    car.team = team;
+    car.team.push_back({id, start});
+    car.agent.vehicle.team = &car.team;
+  }
+}
+
+double Fleet::follow_traces(double from_s, double until_s) {
+  double metres = 0;
+  for (Car& car : cars_) {
+    if (car.agent.policy() != nullptr || car.has_failed) continue;
+    metres += follow_trace(car, setup_.map->network, from_s, until_s);
+  }
+  return metres;
+}
+
+void Fleet::start_and_end_trips() {
+  for (Car& car : cars_) {
+    if (car.agent.policy() != nullptr || car.has_failed) continue;
+    car.state.alive = car.under_way || !car.to_read.empty();
+  }
 }
 
 std::size_t Fleet::group_of(const event::Join& join, const Origin& origin) const {
@@ -150,10 +183,12 @@ std::size_t Fleet::group_of(const event::Join& join, const Origin& origin) const
 void Fleet::join(const event::Join& join, const Origin& origin) {
   const std::size_t group = group_of(join, origin);
   give_policy(add(group, start_of(group, join.start ? &*join.start : nullptr)));
+  form_teams();
 }
 
 void Fleet::fail(AgentId id) {
   Car& car = cars_[id];
+  car.has_failed = true;
   car.state = {.id = id,
                .alive = false,
                .fleet_group = car.state.fleet_group,
@@ -162,14 +197,12 @@ void Fleet::fail(AgentId id) {
 }
 
 void Fleet::switch_policy(const PolicyChoice& choice) {
-  std::erase_if(teams_[policy_.name], [&](const AgentView::Teammate& mate) {
-    return !setup_.scenario.fleet[cars_[mate.id].state.fleet_group].policy;
-  });
   policy_ = choice;
   for (Car& car : cars_) {
     if (car.agent.policy() && !setup_.scenario.fleet[car.state.fleet_group].policy)
       give_policy(car);
   }
+  form_teams();
 }
 
 }  // namespace roadsense

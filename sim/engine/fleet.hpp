@@ -30,6 +30,11 @@ class Fleet {
   const TraceReplay& replay() const { return replay_; }
   Point place_of(AgentId id) const;
 
+  /// Moves every replayed vehicle over its records of that time, and returns the metres driven.
+  double follow_traces(double from_s, double until_s);
+  /// A replayed vehicle is live only on a trip: before and after, it neither sends nor counts.
+  void start_and_end_trips();
+
   /// The group that an agent would join. Throws if there is none.
   std::size_t group_of(const event::Join& join, const Origin& origin) const;
   void join(const event::Join& join, const Origin& origin);
@@ -41,6 +46,7 @@ class Fleet {
   Car& add(std::size_t group, SegmentIndex start);
   void add_traces(std::size_t group);
   void give_policy(Car& car);
+  void form_teams();
   SegmentIndex draw_start();
   /// The segment that is named, or else the group's depot, or else one drawn at random.
   SegmentIndex start_of(std::size_t group, const SegmentName* named);
@@ -57,12 +63,14 @@ class Fleet {
   std::unique_ptr<FleetFusion> fusion_;
   /// For each group; null where it has no budget.
   std::vector<std::shared_ptr<const TripRules>> trip_rules_;
-  /// By the name of the policy.
+  /// By the name of the policy: those that were sent out together at the start.
   std::map<std::string, std::vector<AgentView::Teammate>> teams_;
   PeerTable heard_by_all_;
   AgentSetting newcomer_;
   Stations stations_;
   std::deque<Car> cars_;
+  /// Where each of the first agents began.
+  std::vector<SegmentIndex> first_starts_;
 };
 
 }  // namespace roadsense

@@ -16,15 +16,22 @@ void record(const Outbox& outbox, Fleet& fleet, AgentId leader, PlanningTally& t
   }
 }
 
+double metres_along(const AgentState& car, const Network& network) {
+  const auto length_m = [&](SegmentIndex s) { return network.segment(s).length_m; };
+  double metres = -car.start_share * length_m(car.path.front());
+  for (const SegmentIndex s : car.path) metres += length_m(s);
+  return metres - (1 - car.end_share) * length_m(car.path.back());
+}
+
 }  // namespace
 
 Planning::Planning(const CommonKnowledge& common, const FleetBeliefs& beliefs, Fleet& fleet,
-                   RoadSigns& signs, Mobility& mobility, std::span<const double> truth)
+                   RoadSigns& signs, TrafficSource& traffic, std::span<const double> truth)
     : common_(common),
       beliefs_(beliefs),
       fleet_(fleet),
       signs_(signs),
-      mobility_(mobility),
+      traffic_(traffic),
       truth_(truth),
       views_(fleet.size()) {
   for (const AgentId id : fleet.live()) {
@@ -45,6 +52,13 @@ const AgentView& Planning::view_of(AgentId id) {
                    agent.vehicle.sees_truth ? truth_ : std::span<const double>());
   if (!is_legal(made, agent.vehicle.walk)) agent.vehicle.walk.clear();
   return made;
+}
+
+bool Planning::reaches_junction(AgentId id) const {
+  const Vehicle& vehicle = fleet_[id].agent.vehicle;
+  if (is_parked(vehicle)) return false;
+  return !vehicle.drives ||
+         traffic_.reaches_junction(id, {vehicle.segment, vehicle.share}, common_.step_s);
 }
 
 void Planning::check(const std::map<AgentId, Walk>& moves) {
@@ -76,8 +90,6 @@ void Planning::act(const std::map<AgentId, Walk>& moves, Exchange& exchange, Pla
     Agent& agent = car.agent;
     exchange.receive_plans(live[i]);
     if (agent.policy() == nullptr) {
-      tally.distance_m +=
-          follow_trace(car, common_.network, common_.time_s, common_.time_s + common_.step_s);
       agent.peers.discard_notes();
       continue;
     }
@@ -95,6 +107,7 @@ void Planning::act(const std::map<AgentId, Walk>& moves, Exchange& exchange, Pla
     exchange.send(live[i], std::move(announced));
   }
   for (const AgentId id : live) exchange.receive_plans(id);
+  tally.distance_m += fleet_.follow_traces(common_.time_s, common_.time_s + common_.step_s);
 }
 
 double Planning::drive(Car& car, const Walk* given) {
@@ -105,6 +118,7 @@ double Planning::drive(Car& car, const Walk* given) {
   // The policy is asked at the step's first junction, and again if its walk runs out.
   const auto turn = [&](double after_s) -> std::optional<SegmentIndex> {
     stop_if_interrupted();
+    if (state.path.size() > 1) vehicle.share = 1;
     signs_.show_to(agent, common_.time_s + after_s);
     if (!is_legal(view_of(agent.id()), vehicle.walk)) vehicle.walk.clear();
     if (given == nullptr && (state.path.size() == 1 || vehicle.walk.empty())) {
@@ -118,14 +132,20 @@ double Planning::drive(Car& car, const Walk* given) {
     state.path.push_back(vehicle.walk.front());
     vehicle.walk.erase(vehicle.walk.begin());
     agent.peers.pass(state.path.back(), common_.time_s + after_s);
-    return state.path.back();
+    return vehicle.segment = state.path.back();
   };
-  const double metres = is_parked(vehicle) ? 0 : mobility_.move(vehicle, truth_, turn);
+  if (!is_parked(vehicle) && vehicle.drives) {
+    vehicle.share =
+        traffic_.drive(agent.id(), {vehicle.segment, vehicle.share}, common_.step_s, turn).share;
+  } else if (!is_parked(vehicle)) {
+    // A hop goes from the middle of one segment to the middle of the next.
+    turn(common_.step_s / 2);
+  }
   state.end_share = vehicle.share;
   state.walk = vehicle.walk;
   car.to_read.assign(state.path.begin() + (state.path.size() > 1 ? 1 : 0), state.path.end());
   if (is_parked(vehicle) && state.path.size() == 1) car.to_read.clear();
-  return metres;
+  return metres_along(state, common_.network);
 }
 
 }  // namespace roadsense

@@ -4,8 +4,8 @@
 
 #include "core/fusion/fleet_beliefs.hpp"
 #include "sim/engine/exchange.hpp"
-#include "sim/engine/mobility.hpp"
 #include "sim/engine/road_signs.hpp"
+#include "sim/traffic/traffic_source.hpp"
 
 namespace roadsense {
 
@@ -19,14 +19,11 @@ struct PlanningTally {
 class Planning {
  public:
   Planning(const CommonKnowledge& common, const FleetBeliefs& beliefs, Fleet& fleet,
-           RoadSigns& signs, Mobility& mobility, std::span<const double> truth);
+           RoadSigns& signs, TrafficSource& traffic, std::span<const double> truth);
 
   /// Of a live agent. Different agents may be asked for at once.
   const AgentView& view_of(AgentId id);
-  bool reaches_junction(AgentId id) const {
-    const Vehicle& vehicle = fleet_[id].agent.vehicle;
-    return !is_parked(vehicle) && mobility_.reaches_junction(vehicle, truth_);
-  }
+  bool reaches_junction(AgentId id) const;
   /// Throws InputError unless each agent is live and steers, and its walk is legal.
   void check(const std::map<AgentId, Walk>& moves);
   /// All propose, then each in the order of the ids plans, moves and announces. An agent in `moves`
@@ -41,7 +38,7 @@ class Planning {
   const FleetBeliefs& beliefs_;
   Fleet& fleet_;
   RoadSigns& signs_;
-  Mobility& mobility_;
+  TrafficSource& traffic_;
   std::span<const double> truth_;
   std::vector<std::optional<LocalAgentView>> views_;
 };

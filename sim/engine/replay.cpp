@@ -8,6 +8,7 @@
 #include <utility>
 #include <variant>
 
+#include "core/base/quantile.hpp"
 #include "sim/setup/probe_groups.hpp"
 
 namespace roadsense {
@@ -22,6 +23,25 @@ std::vector<AgentId> draw_vehicles(std::size_t all, std::size_t wanted, Random r
   vehicles.resize(wanted);
   std::sort(vehicles.begin(), vehicles.end());
   return vehicles;
+}
+
+/// A trip ends where a vehicle falls silent for far longer than its fleet usually does.
+void mark_trip_ends(std::vector<Trace>& traces) {
+  constexpr double kShortestBreakS = 300;
+  constexpr double kUsualGaps = 4;
+  std::vector<double> gaps_s{0};
+  for (const Trace& trace : traces) {
+    for (std::size_t i = 1; i < trace.size(); ++i) {
+      const double gap_s = trace[i - 1].seen.time_s - trace[i].seen.time_s;
+      if (gap_s > 0) gaps_s.push_back(gap_s);
+    }
+  }
+  const double break_s = std::max(kShortestBreakS, kUsualGaps * median(std::move(gaps_s)));
+  for (Trace& trace : traces) {
+    for (std::size_t i = 0; i < trace.size(); ++i) {
+      trace[i].ends_trip = i == 0 || trace[i - 1].seen.time_s - trace[i].seen.time_s > break_s;
+    }
+  }
 }
 
 bool all_hear_all(const Scenario& scenario) {
@@ -61,6 +81,7 @@ TraceReplay::TraceReplay(const Setup& setup)
         trace->push_back({seen, {group_of[seen.agent], records.at_spot[i]}});
       }
     }
+    mark_trip_ends(traces_[g]);
   }
   if (groups.kinds.empty()) return;
   sensors_ = static_cast<std::uint32_t>(groups.kinds.size());

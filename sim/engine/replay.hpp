@@ -16,6 +16,7 @@ namespace roadsense {
 struct TraceRecord {
   Observation seen;
   Calibration::Source source;
+  bool ends_trip = false;
 };
 
 /// A vehicle's records, last first.

@@ -75,7 +75,7 @@ std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, Snapshot& step) {
       // Drawn even where there is nothing to read, so that runs on one seed stay paired.
       speed += car.noise_kmh * car.noise.normal();
       speed = with_faults(speed, setup_.scenario.fleet[car.state.fleet_group],
-                          prior.free_flow_kmh[s], car.outliers);
+                          setup_.free_flow_kmh[s], car.outliers);
 
       visits_[s] += 1;
       step.last_visit_s[s] = step.time_s;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fmt/ranges.h>
+#include <map>
 #include <roadsense/error.hpp>
 
 #include "sim/metrics/sums.hpp"
@@ -48,6 +49,11 @@ std::span<const Metric> known_metrics() {
        [](Sums s) { return s.best.coverage(0.8); }, 0.8},
       {"crps", "Continuous ranked probability score", "km/h", lowest, run,
        [](Sums s) { return ratio(s.crps, s.best.count); }},
+      {"prior_weighted_rmse", "Error with no measurements, by the task's weights", "km/h", lowest,
+       run, [](Sums s) { return std::sqrt(ratio(s.prior_weighted_squared, s.prior_weights)); }},
+      {"prior_mae", "Mean absolute error with no measurements", "km/h", lowest, run,
+       [](Sums s) { return ratio(s.prior_absolute, s.best.count); }},
+      {"road_mean_rmse", "Error of each road's own mean speed, known in hindsight", "km/h"},
       {"forecast_rmse", "Error of a car's forecast", "km/h"},
       {"forecast_coverage95", "Share of the truth inside the 95% band of a car's forecast", "",
        nominal, run, nullptr, 0.95},
@@ -85,6 +91,7 @@ std::span<const Metric> known_metrics() {
       {"segments", "Road segments"},
       {"scored_segments", "Segments with a known truth"},
       {"agents", "Agents"},
+      {"mean_agents", "Agents on the road, on average"},
       {"observations", "Readings made", "", highest},
       {"empty_readings", "Visits with nothing to read"},
       {"bytes_sent", "Data sent by radio", "bytes"},
@@ -106,6 +113,20 @@ std::span<const Metric> known_metrics() {
       {"seconds.total", "Time in all", "s"},
   };
   return metrics;
+}
+
+std::string_view Metric::with_no_fleet() const {
+  static const std::map<std::string_view, std::string_view> twins{
+      {"rmse", "prior_rmse"},
+      {"agent_rmse", "prior_rmse"},
+      {"worst_agent_rmse", "prior_rmse"},
+      {"station_rmse", "prior_rmse"},
+      {"weighted_rmse", "prior_weighted_rmse"},
+      {"mae", "prior_mae"},
+      {"forecast_rmse", "usual_speed_rmse"},
+      {"travel_time_error", "prior_travel_time_error"},
+      {"routing_loss", "prior_routing_loss"}};
+  return twins.contains(name) ? twins.at(name) : "";
 }
 
 double Metric::loss(double value) const {

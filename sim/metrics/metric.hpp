@@ -25,6 +25,8 @@ struct Metric {
   /// The best value, for Best::nominal.
   double nominal = 0;
 
+  /// The name of the figure that gives its value with no cars at all; empty if none does.
+  std::string_view with_no_fleet() const;
   /// The better `value` is, the lower this is.
   double loss(double value) const;
   /// Such as `rmse (km/h)`.

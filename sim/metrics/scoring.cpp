@@ -114,7 +114,11 @@ std::vector<Figure> Scorer::score(const Snapshot& step, std::span<const PriorMom
       sums.station_count += 1;
       sums.station_squared += square(of_stations.mean[s] - truth);
     }
-    sums.prior_squared += square(speed_of(moments[s], 0) - truth);
+    const double prior_error = speed_of(moments[s], 0) - truth;
+    sums.prior_squared += square(prior_error);
+    sums.prior_absolute += std::abs(prior_error);
+    sums.prior_weighted_squared += weights_[s] * square(prior_error);
+    sums.prior_weights += weights_[s];
     sums.true_jams += jammed ? 1 : 0;
     sums.claimed_jams += claimed ? 1 : 0;
     sums.found_jams += jammed && claimed ? 1 : 0;

@@ -37,6 +37,7 @@ void SegmentLog::add(const Snapshot& step, std::span<const HeldMap> own_maps, bo
     road.known_steps += 1;
     road.congested_steps += truth < congested_below_kmh_[s] ? 1 : 0;
     if (!counts) return;
+    road.truth.add(truth, 1);
     road.best.add(step.field.mean[s] - truth, 1);
     for (const HeldMap& map : own_maps) {
       road.own.add(map.field.mean[s] - truth, static_cast<double>(map.holders) / agents);
@@ -55,6 +56,18 @@ std::vector<double> SegmentLog::mean_age_s() const {
 std::size_t SegmentLog::scored_segments() const {
   return std::count_if(roads_.begin(), roads_.end(),
                        [](const Road& road) { return road.best.count > 0; });
+}
+
+double SegmentLog::road_mean_rmse() const {
+  double squared = 0;
+  double count = 0;
+  for (const Road& road : roads_) {
+    if (road.truth.count == 0) continue;
+    squared +=
+        std::max(0.0, road.truth.squared - road.truth.sum * road.truth.sum / road.truth.count);
+    count += road.truth.count;
+  }
+  return std::sqrt(ratio(squared, count));
 }
 
 SegmentOutcomes SegmentLog::outcomes() const {

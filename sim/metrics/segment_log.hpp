@@ -19,6 +19,7 @@ class SegmentLog {
 
   std::vector<double> mean_age_s() const;
   std::size_t scored_segments() const;
+  double road_mean_rmse() const;
   SegmentOutcomes outcomes() const;
 
  private:
@@ -38,6 +39,8 @@ class SegmentLog {
     double congested_steps = 0;
     Errors own;
     Errors best;
+    /// Of a map that shows 0.
+    Errors truth;
   };
 
   std::vector<double> congested_below_kmh_;

@@ -25,6 +25,13 @@ struct AgentState {
   std::vector<SegmentIndex> walk;
 };
 
+/// What one agent knows, by SegmentIndex.
+struct OwnMap {
+  Field field;
+  /// The newest visit that it has made or heard of; minus infinity where there is none.
+  std::vector<double> last_heard_s;
+};
+
 /// All that observers may know of one step. Vectors go by SegmentIndex, and `agents` by id.
 struct Snapshot {
   std::size_t step = 0;

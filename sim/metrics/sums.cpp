@@ -43,7 +43,8 @@ ScoreSums& ScoreSums::operator+=(const ScoreSums& step) {
   best += step.best;
   own += step.own;
   for (const auto sum :
-       {&ScoreSums::prior_squared, &ScoreSums::true_jams, &ScoreSums::claimed_jams,
+       {&ScoreSums::prior_squared, &ScoreSums::prior_absolute, &ScoreSums::prior_weighted_squared,
+        &ScoreSums::prior_weights, &ScoreSums::true_jams, &ScoreSums::claimed_jams,
         &ScoreSums::found_jams, &ScoreSums::agent_count, &ScoreSums::worst_squared,
         &ScoreSums::spread_squared, &ScoreSums::weighted_squared, &ScoreSums::weights,
         &ScoreSums::station_count, &ScoreSums::station_squared, &ScoreSums::crps}) {

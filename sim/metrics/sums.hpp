@@ -50,6 +50,9 @@ struct ScoreSums {
   /// The best map's continuous ranked probability scores.
   double crps = 0;
   double prior_squared = 0;
+  double prior_absolute = 0;
+  double prior_weighted_squared = 0;
+  double prior_weights = 0;
   /// Of the map that the base stations hold together.
   double station_count = 0;
   double station_squared = 0;

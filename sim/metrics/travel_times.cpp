@@ -63,7 +63,7 @@ void TravelScorer::add_route(const std::vector<SegmentIndex>& stops) {
 }
 
 double TravelScorer::free_flow_time_s(SegmentIndex s) const {
-  return time_at_speed_s(network_.segment(s).length_m, prior_.free_flow_kmh[s]);
+  return time_at_speed_s(network_.segment(s).length_m, free_flow_kmh_[s]);
 }
 
 void TravelScorer::add_leg(Listed& route, SegmentIndex from, SegmentIndex to) const {
@@ -101,9 +101,9 @@ std::vector<TravelScorer::Trips> TravelScorer::drive(const RoadArea& area,
   std::vector<double> known_s(segments.size());
   for (std::size_t i = times_origin ? 0 : 1; i < segments.size(); ++i) {
     const SegmentIndex s = segments[i];
-    own_s[i] = prior_s[i] = true_s[i] =
-        RoadTime(network_, prior_, s, own.mean[i], own.sd[i]).expected_s();
+    own_s[i] = prior_s[i] = true_s[i] = free_flow_time_s(s);
     if (std::isnan(step.truth[s])) continue;
+    own_s[i] = RoadTime(network_, prior_, s, own.mean[i], own.sd[i]).expected_s();
     prior_s[i] = RoadTime(network_, prior_, s, usual.mean[i], usual.sd[i]).expected_s();
     known_s[i] = true_s[i] = time_at_speed_s(network_.segment(s).length_m, step.truth[s]);
   }

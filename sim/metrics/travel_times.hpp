@@ -16,9 +16,13 @@ namespace roadsense {
 class TravelScorer {
  public:
   /// Until a route is listed, routes are drawn anew at up to about 90 of the run's `steps`.
-  TravelScorer(const Network& network, const Prior& prior, std::uint64_t seed,
-               std::size_t steps = 1)
-      : network_(network), prior_(prior), seed_(seed), period_(1 + steps / 91) {}
+  TravelScorer(const Network& network, const Prior& prior, std::span<const double> free_flow_kmh,
+               std::uint64_t seed, std::size_t steps = 1)
+      : network_(network),
+        prior_(prior),
+        free_flow_kmh_(free_flow_kmh),
+        seed_(seed),
+        period_(1 + steps / 91) {}
 
   /// Its start, segments to pass, and its end. Throws as quickest_route does.
   void add_route(const std::vector<SegmentIndex>& stops);
@@ -29,8 +33,8 @@ class TravelScorer {
   std::vector<RouteOutcome> outcomes() const;
 
  private:
-  /// What one map makes of trips, in seconds. A road with no known truth takes the time that the
-  /// car's map gives it, and so counts for no error.
+  /// What one map makes of trips, in seconds. A road with no known truth takes its free-flow
+  /// time on every map, and so counts for no error.
   struct Guidance {
     double predicted_s = 0;
     double absolute_error_s = 0;
@@ -71,6 +75,7 @@ class TravelScorer {
 
   const Network& network_;
   const Prior& prior_;
+  std::span<const double> free_flow_kmh_;
   std::uint64_t seed_;
   std::vector<Listed> listed_;
   std::size_t listed_segments_ = 0;

@@ -32,6 +32,10 @@ struct Describer {
   std::string operator()(const event::SwitchPolicy& e) const { return "Policy " + e.policy.name; }
 };
 
+std::string timed_text(const Event& event) {
+  return fmt::format("{} {}", event.at_s, describe(event));
+}
+
 std::vector<Event> all_events(const Scenario& scenario, std::span<const Event> experiments) {
   std::vector<Event> events = scenario.events;
   events.insert(events.end(), experiments.begin(), experiments.end());
@@ -60,17 +64,28 @@ Conditions conditions_at(double time_s, const Scenario& scenario,
   return conditions;
 }
 
-std::string save_experiments(Scenario scenario, std::span<const Event> experiments,
-                             const std::filesystem::path& file, const Registry& registry) {
-  scenario.events = all_events(scenario, experiments);
-  Outputs outputs(input_files(scenario));
-  StagedFile& staged = outputs.file(file);
+std::string ExperimentFile::save(std::span<const Event> experiments) {
+  tried_ = experiments.size();
+  if (file_.empty()) file_ = unused_name(scenario.name + "-experiment", ".yaml");
+  Scenario repeat = scenario;
+  repeat.events = all_events(scenario, experiments);
+  Outputs outputs(input_files(repeat));
+  StagedFile& staged = outputs.file(file_);
   write_file(staged.path(),
-             scenario_yaml(scenario, std::filesystem::absolute(file).parent_path(), registry));
-  const std::filesystem::path earlier = staged.keep_earlier();
+             scenario_yaml(repeat, std::filesystem::absolute(file_).parent_path(), registry));
+  // After a restart, the file holds experiments that the run no longer has.
+  const bool holds_others =
+      report_.empty() ||
+      !std::ranges::equal(saved_, experiments.first(std::min(saved_.size(), experiments.size())),
+                          {}, {}, timed_text);
+  const std::filesystem::path earlier = holds_others ? staged.keep_earlier() : "";
   outputs.commit();
-  return "Saved " + file.string() +
-         (earlier.empty() ? "" : "; the earlier file is now " + earlier.filename().string());
+  saved_.clear();
+  for (const Event& event : experiments) saved_.push_back(timed_text(event));
+  if (!holds_others) return report_;
+  return report_ =
+             "Saved " + file_.string() +
+             (earlier.empty() ? "" : "; the earlier file is now " + earlier.filename().string());
 }
 
 std::filesystem::path unused_name(const std::string& stem, const std::string& ending) {

@@ -16,9 +16,25 @@ void append(std::vector<T>& all, const std::vector<T>& more) {
 
 }  // namespace
 
-LiveRun::LiveRun(StepperMaker make)
+SimulationMaker simulations_of(std::shared_ptr<const Setup> setup, Registry registry) {
+  return [setup = std::move(setup), registry = std::move(registry)] {
+    return Simulation(setup, registry);
+  };
+}
+
+Simulation LiveRun::watched_simulation() {
+  Simulation simulation = make_();
+  simulation.add_observer(*this);
+  return simulation;
+}
+
+void LiveRun::on_step(const Simulation& simulation) {
+  newest_ = std::make_shared<const Snapshot>(simulation.snapshot());
+}
+
+LiveRun::LiveRun(SimulationMaker make)
     : make_(std::move(make)),
-      simulation_(make_()),
+      simulation_(watched_simulation()),
       planned_steps_(simulation_->planned_steps()),
       thread_([this] { work(); }) {}
 
@@ -117,7 +133,7 @@ LiveRun::Updates LiveRun::carry_out(const Requests& requests) {
   if (requests.restart) {
     newest_.reset();
     simulation_.reset();
-    simulation_ = make_();
+    simulation_ = watched_simulation();
   }
   for (const Event& event : requests.events) {
     try {
@@ -130,10 +146,10 @@ LiveRun::Updates LiveRun::carry_out(const Requests& requests) {
 
   if (owes_step(requests)) {
     const auto began = std::chrono::steady_clock::now();
-    newest_ = std::make_shared<const Snapshot>(simulation_->step());
+    simulation_->step();
     updates.step_seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-    if (simulation_->finished()) updates.summary = simulation_->summary();
+    if (simulation_->finished()) updates.summary = simulation_->outcome();
   } else if (requests.agent == followed_) {
     return updates;
   }
@@ -144,7 +160,7 @@ LiveRun::Updates LiveRun::carry_out(const Requests& requests) {
     return agent.alive && agent.id == followed_.value_or(agent.id);
   });
   if (holder == agents.end()) return updates;
-  auto map = std::make_shared<const OwnMap>(simulation_->own_map_of(holder->id));
+  auto map = std::make_shared<const OwnMap>(simulation_->own_map(holder->id));
   if (!map->field.mean.empty()) frame.own_maps[holder->id] = std::move(map);
   return updates;
 }

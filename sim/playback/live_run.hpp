@@ -5,14 +5,18 @@
 #include <mutex>
 #include <thread>
 
+#include "sim/engine/observer.hpp"
 #include "sim/playback/frame_history.hpp"
-#include "sim/playback/stepper.hpp"
 
 namespace roadsense {
 
+/// Each call starts the same run anew.
+using SimulationMaker = std::function<Simulation()>;
+SimulationMaker simulations_of(std::shared_ptr<const Setup> setup, Registry registry);
+
 /// A simulation on a thread of its own. Requests go in and updates come out, both under one mutex
 /// that is never held during a step, so no call here waits for the simulation.
-class LiveRun {
+class LiveRun final : private Observer {
  public:
   struct Updates {
     std::vector<Frame> frames;
@@ -27,8 +31,8 @@ class LiveRun {
   };
 
   /// Makes the first simulation on the calling thread, so that a bad scenario throws here.
-  explicit LiveRun(StepperMaker make);
-  ~LiveRun();
+  explicit LiveRun(SimulationMaker make);
+  ~LiveRun() override;
 
   std::size_t planned_steps() const { return planned_steps_; }
 
@@ -56,14 +60,16 @@ class LiveRun {
   };
 
   void request(const std::function<void(Requests&)>& change);
+  Simulation watched_simulation();
+  void on_step(const Simulation& simulation) override;
   void work();
   /// Does at most one step.
   Updates carry_out(const Requests& requests);
   bool owes_step(const Requests& requests) const;
 
   // The simulation's thread alone uses these, once it has started.
-  StepperMaker make_;
-  std::unique_ptr<Stepper> simulation_;
+  SimulationMaker make_;
+  std::optional<Simulation> simulation_;
   std::shared_ptr<const Snapshot> newest_;
   std::optional<AgentId> followed_;
   const std::size_t planned_steps_;

@@ -11,7 +11,7 @@ constexpr double kFastestStepsPerS = 1000;
 
 }  // namespace
 
-Player::Player(StepperMaker make, std::size_t budget_bytes)
+Player::Player(SimulationMaker make, std::size_t budget_bytes)
     : history_(budget_bytes), run_(std::make_unique<LiveRun>(std::move(make))) {}
 
 Player::Player(FrameHistory history) : history_(std::move(history)), at_front_(false) {}

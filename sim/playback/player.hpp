@@ -11,7 +11,8 @@ namespace roadsense {
 /// playhead, so that an experiment acts on what is being shown.
 class Player {
  public:
-  explicit Player(StepperMaker make, std::size_t budget_bytes = FrameHistory::kDefaultBudgetBytes);
+  explicit Player(SimulationMaker make,
+                  std::size_t budget_bytes = FrameHistory::kDefaultBudgetBytes);
   /// Of a finished run.
   explicit Player(FrameHistory history);
 

@@ -158,13 +158,14 @@ Json encode(const Snapshot& snapshot) {
   return json;
 }
 
-Json encode_own_maps(const Snapshot& snapshot, const std::function<OwnMap(AgentId)>& own_map_of) {
+Json encode_own_maps(const Simulation& simulation) {
+  const Snapshot& snapshot = simulation.snapshot();
   std::size_t wanted =
       std::clamp<std::size_t>(kMostOwnValues / snapshot.truth.size(), 1, kMostOwnMaps);
   Json maps = Json::array();
   for (const AgentState& agent : snapshot.agents) {
     if (!agent.alive) continue;
-    const OwnMap own = own_map_of(agent.id);
+    const OwnMap own = simulation.own_map(agent.id);
     Json map{{"mean", to_tenths(own.field.mean)},
              {"sd", to_tenths(own.field.sd)},
              {"last_heard", to_tenths(own.last_heard_s)}};
@@ -261,15 +262,17 @@ Replay decode_replay(const Json& json) {
 
 }  // namespace
 
-void ReplayWriter::add(const Snapshot& snapshot, bool is_last,
-                       const std::function<OwnMap(AgentId)>& own_map_of) {
+void ReplayWriter::on_step(const Simulation& simulation) {
+  const Snapshot& snapshot = simulation.snapshot();
+  const bool is_last = simulation.finished();
   if (snapshot.step % stride_ != 0 && !is_last) return;
   Json json = encode(snapshot);
-  json["own_maps"] = encode_own_maps(snapshot, own_map_of);
+  json["own_maps"] = encode_own_maps(simulation);
   steps_.push_back({snapshot.step, Json::to_cbor(json)});
   steps_.back().bytes.shrink_to_fit();
   bytes_ += steps_.back().bytes.size();
-  if (snapshot.step == 0) stride_ = std::bit_ceil(1 + planned_steps_ * bytes_ / budget_);
+  if (snapshot.step == 0)
+    stride_ = std::bit_ceil(1 + simulation.planned_steps() * bytes_ / budget_);
   while (bytes_ > budget_ && steps_.size() > 2) {
     stride_ *= 2;
     std::erase_if(steps_, [&](const Encoded& kept) {
@@ -280,7 +283,7 @@ void ReplayWriter::add(const Snapshot& snapshot, bool is_last,
   }
 }
 
-void ReplayWriter::write(const std::filesystem::path& file) const {
+std::string ReplayWriter::bytes() const {
   Json json = encode(scene_info_);
   for (const Encoded& step : steps_) json["steps"].push_back(Json::binary(step.bytes));
   std::string cbor;
@@ -291,7 +294,7 @@ void ReplayWriter::write(const std::filesystem::path& file) const {
   sink.push(streams::gzip_compressor(streams::gzip::best_speed));
   sink.push(streams::back_inserter(packed));
   streams::copy(streams::array_source(cbor.data(), cbor.size()), sink);
-  write_file(file, packed);
+  return packed;
 }
 
 Replay read_replay(const std::filesystem::path& file) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "sim/engine/observer.hpp"
 #include "sim/playback/frame_history.hpp"
 
 // All that `view` needs to show a finished run, with none of the run's data files.
@@ -15,19 +16,15 @@ inline constexpr const char* kReplayFileName = "replay.cbor.gz";
 
 /// Gathers a run's steps. When they outgrow the budget it keeps every second one, then every
 /// fourth, and so on, and always the last.
-class ReplayWriter {
+class ReplayWriter final : public Observer {
  public:
   static constexpr std::size_t kDefaultBudgetBytes = std::size_t{32} << 20U;
 
-  /// `planned_steps` spares it the work on steps that it would not keep.
-  ReplayWriter(SceneInfo scene_info, std::size_t planned_steps,
-               std::size_t budget_bytes = kDefaultBudgetBytes)
-      : scene_info_(std::move(scene_info)), planned_steps_(planned_steps), budget_(budget_bytes) {}
+  explicit ReplayWriter(SceneInfo scene_info, std::size_t budget_bytes = kDefaultBudgetBytes)
+      : scene_info_(std::move(scene_info)), budget_(budget_bytes) {}
 
-  /// `own_map_of` is asked for the first few live agents, and only at steps that are kept.
-  void add(const Snapshot& snapshot, bool is_last,
-           const std::function<OwnMap(AgentId)>& own_map_of);
-  void write(const std::filesystem::path& file) const;
+  void on_step(const Simulation& simulation) override;
+  std::string bytes() const;
 
  private:
   struct Encoded {
@@ -36,7 +33,6 @@ class ReplayWriter {
   };
 
   SceneInfo scene_info_;
-  std::size_t planned_steps_;
   std::size_t budget_;
   std::size_t bytes_ = 0;
   std::size_t stride_ = 1;

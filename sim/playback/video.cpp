@@ -21,7 +21,7 @@ namespace {
 
 std::vector<std::string> ffmpeg_command(const std::filesystem::path& file, int width, int height,
                                         int frames_per_s) {
-  std::vector<std::string> words{"ffmpeg", "-loglevel", "error", "-f", "rawvideo"};
+  std::vector<std::string> words{"ffmpeg", "-loglevel", "error", "-xerror", "-f", "rawvideo"};
   words.insert(words.end(),
                {"-pixel_format", std::endian::native == std::endian::little ? "bgr0" : "0rgb"});
   words.insert(words.end(), {"-video_size", fmt::format("{}x{}", width, height)});
@@ -60,6 +60,7 @@ Video::Video(const std::filesystem::path& file, int width, int height)
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, ends[0], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, ends[0], STDERR_FILENO);
   const int failure = posix_spawnp(&encoder_, argv[0], &files, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&files);
   close(ends[0]);
@@ -81,16 +82,27 @@ void Video::add(const Picture& picture) {
   std::string_view left = picture.pixels();
   while (!left.empty()) {
     const ssize_t sent = send(channel_, left.data(), left.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) throw std::runtime_error("ffmpeg stopped taking pictures");
+    if (sent < 0 && errno != EINTR) {
+      finish();
+      throw std::runtime_error("ffmpeg stopped taking pictures");
+    }
     if (sent > 0) left.remove_prefix(sent);
   }
 }
 
 void Video::finish() {
+  shutdown(channel_, SHUT_WR);
+  // After some faults, such as a full disk, ffmpeg complains and still ends with status 0.
+  std::array<char, 500> complaint{};
+  const bool complained = recv(channel_, complaint.data(), complaint.size() - 1, MSG_WAITALL) > 0;
   close(std::exchange(channel_, -1));
   int status = -1;
   waitpid(encoder_, &status, 0);
-  if (status != 0) throw std::runtime_error("ffmpeg could not write the recording");
+  if (status == 0 && !complained) return;
+  const std::string_view words = complaint.data();
+  throw std::runtime_error(
+      fmt::format("ffmpeg could not write the recording: {}",
+                  complained ? words.substr(0, words.find('\n')) : "it was stopped"));
 }
 
 }  // namespace roadsense

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <string>
 
-#include "sim/io/table/csv_writer.hpp"
 #include "sim/io/text/clock.hpp"
 #include "sim/predict/probe_setup.hpp"
 #include "sim/setup/period.hpp"
@@ -43,13 +42,12 @@ MatchedProbes match_probes(const Scenario& scenario, const std::filesystem::path
   return matched;
 }
 
-void write_matched(std::ostream& out, const MatchedProbes& matched) {
+void write_matched(TableWriter& table, const MatchedProbes& matched) {
   const std::vector<Observation>& records = matched.records.observations;
   const bool has_noise = std::ranges::any_of(
       records, [](const Observation& record) { return !std::isnan(record.noise_kmh); });
   // Else the scenario's unit, which is that of the user's file, would be applied to these speeds.
   const bool states_unit = matched.setup.scenario.probes.unit_kmh.value_or(1) != 1;
-  CsvWriter table(out);
   table.cell("time").cell("agent").cell("segment").cell("speed");
   if (has_noise) table.cell("noise");
   if (states_unit) table.cell("speed_unit");

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <ostream>
 
+#include "sim/io/table/table_writer.hpp"
 #include "sim/setup/setup.hpp"
 
 namespace roadsense {
@@ -21,6 +21,6 @@ MatchedProbes match_probes(const Scenario& scenario, const std::filesystem::path
                            const Warn& warn);
 
 /// `time,agent,segment,speed`, which the same scenario reads back.
-void write_matched(std::ostream& out, const MatchedProbes& matched);
+void write_matched(TableWriter& table, const MatchedProbes& matched);
 
 }  // namespace roadsense

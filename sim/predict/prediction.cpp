@@ -8,6 +8,7 @@
 #include "sim/predict/holdout.hpp"
 #include "sim/predict/probe_setup.hpp"
 #include "sim/predict/typical.hpp"
+#include "sim/setup/history_overlap.hpp"
 #include "sim/setup/model_setup.hpp"
 #include "sim/setup/period.hpp"
 #include "sim/setup/probe_groups.hpp"
@@ -98,12 +99,15 @@ class Predictor {
                                setup_.start,
                                best_sensor_noise_kmh(scenario),
                                scenario.traffic.freeze,
-                               scenario.fusion.learns};
+                               scenario.fusion.learns,
+                               scenario.fusion.has_support};
     PreparedModel model = prepare_model(scenario.model, context, warn_);
     has_history_ = model.has_history;
     if (has_history_ && !result_.dated && !scenario.time.start && !setup_.recorded) {
       warn_("neither the records nor time.start give a date, which a prior from history needs");
     }
+    result_.setup.free_flow_kmh = model.prior->free_flow_kmh;
+    span_ = model.span;
     result_.setup.prior = std::move(model.prior);
     result_.setup.scenario.model = std::move(model.options);
   }
@@ -124,6 +128,11 @@ class Predictor {
   }
 
   void hold_out(const ProbeRecords& records) {
+    if (span_ && (result_.dated || setup_.recorded)) {
+      const Instant first{setup_.start.seconds + records.observations.front().time_s, setup_.start.dated};
+      refuse_overlap(*span_, setup_.scenario.model.file, setup_.recorded.get(), first,
+                     setup_.start.seconds + records.observations.back().time_s);
+    }
     CalibrationOptions options = calibration_;
     options.held_out = draw_holdout(records.vehicles.size(), *request_.holdout, setup_.scenario);
     const std::vector<Observation> all = calibrate(records, *setup_.prior, options).observations;
@@ -167,6 +176,7 @@ class Predictor {
   ProbeLog log_;
   CalibrationOptions calibration_;
   bool has_history_ = false;
+  std::optional<DataSpan> span_;
 };
 
 }  // namespace

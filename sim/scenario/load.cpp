@@ -7,8 +7,10 @@
 #include <fstream>
 
 #include "sim/io/text/assets.hpp"
+#include "sim/io/text/memory_file.hpp"
 #include "sim/scenario/keys/blocks.hpp"
 #include "sim/scenario/limits.hpp"
+#include "sim/scenario/migration.hpp"
 #include "sim/scenario/overrides.hpp"
 
 namespace roadsense {
@@ -78,6 +80,7 @@ Scenario parse_scenario(const std::string& yaml, const fs::path& file,
     throw InputError(file, root.origin.line,
                      "expected a scenario: a block of keys with at least 'network'");
   }
+  migrate_scenario(root);
   for (const Override& change : overrides) apply_override(root, change);
 
   const fs::path folder = fs::weakly_canonical(fs::absolute(file).parent_path());
@@ -89,6 +92,8 @@ Scenario parse_scenario(const std::string& yaml, const fs::path& file,
 Scenario load_scenario(const std::string& path_or_name, const std::vector<Override>& overrides,
                        const Registry& registry) {
   const fs::path file = path_or_name;
+  if (const auto yaml = MemoryFile::bytes_at(file))
+    return parse_scenario(*yaml, file, overrides, registry);
   std::error_code unreachable;
   // A folder of results may well be named after the built-in scenario that made it.
   if (!fs::exists(file, unreachable) || fs::is_directory(file)) {

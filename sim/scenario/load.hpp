@@ -7,7 +7,7 @@
 
 namespace roadsense {
 
-inline constexpr unsigned kScenarioVersion = 1;
+inline constexpr unsigned kScenarioVersion = 2;
 
 /// Reads a path, or the name of a built-in scenario, with `overrides` applied in order.
 Scenario load_scenario(const std::string& path_or_name, const std::vector<Override>& overrides,

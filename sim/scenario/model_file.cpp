@@ -11,6 +11,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "sim/io/text/moment.hpp"
 #include "sim/scenario/keys/blocks.hpp"
 #include "sim/scenario/names.hpp"
 
@@ -21,7 +22,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "tables are stored little-endian");
 
-constexpr std::uint64_t kVersion = 1;
+constexpr std::uint64_t kVersion = 2;
 constexpr std::string_view kTablesMark = "\n---";
 constexpr ParameterSet<std::string_view> kKeys{"signal_sd", "local_sd",     "flicker_sd",
                                                "noise_sd",  "length_scale", "memory"};
@@ -140,6 +141,26 @@ History read_history_header(const Entry& entry) {
   return history;
 }
 
+DataSpan read_span(const Entry& entry) {
+  DataSpan span;
+  entry.block([&](Block& block) {
+    span.from = required(block, "from", entry).parsed(parse_moment);
+    span.until = required(block, "until", entry).parsed(parse_moment);
+    if (const auto id = block["recording"]) span.recording = id->text();
+    if (const auto start = block["recording_start"])
+      span.recording_start_s = start->quantity(kAnyNumber);
+  });
+  return span;
+}
+
+std::string span_yaml(const DataSpan& span) {
+  std::string text = fmt::format("span:\n  from: {}\n  until: {}\n", format_moment(span.from),
+                                 format_moment(span.until));
+  if (span.recording.empty()) return text;
+  return text + fmt::format("  recording: {}\n  recording_start: {}\n", span.recording,
+                            span.recording_start_s);
+}
+
 Model read_header(const std::string& text, const std::filesystem::path& file,
                   const RegisteredKernel& own) {
   const Value document = parse_yaml(text, file);
@@ -148,13 +169,14 @@ Model read_header(const std::string& text, const std::filesystem::path& file,
   Model model;
   root.block([&](Block& block) {
     const Entry version = required(block, "model_version", root);
-    if (version.count() != kVersion) {
-      throw version.error(fmt::format("this roadsense reads version {} only", kVersion));
+    if (version.count(1) > kVersion) {
+      throw version.error(fmt::format("this roadsense reads up to version {}", kVersion));
     }
     read_parameters(required(block, "model", root), model, own);
     if (const auto share = block["free_flow_share"]) {
       model.free_flow_share = share->quantity({Dimension::none, 0, 1000});
     }
+    if (const auto span = block["span"]) model.span = read_span(*span);
     if (const auto history = block["history"]) model.history = read_history_header(*history);
   });
   return model;
@@ -192,6 +214,7 @@ std::string model_yaml(const Model& model, const Network& network) {
       "# Made by roadsense fit. A scenario loads it with model.file.\n"
       "model_version: {}\n{}",
       kVersion, model_block_yaml(model));
+  if (model.span) text += span_yaml(*model.span);
   if (model.history) {
     text += fmt::format("history:\n  sd: {}\n  factors: {}{}\n{}\n",
                         format_quantity(model.history->sd_kmh, Dimension::speed),

@@ -10,6 +10,16 @@
 
 namespace roadsense {
 
+/// The period whose speeds a model has learned from.
+struct DataSpan {
+  Instant from;
+  Instant until;
+  /// Tells the traffic file whose clock these are on, also where that has no dates. It may be
+  /// empty.
+  std::string recording;
+  double recording_start_s = 0;
+};
+
 /// All that is learned or derived for a prior. It is tied to no start, fleet or support set.
 struct Model {
   KernelKind kernel = KernelKind::relational;
@@ -19,6 +29,8 @@ struct Model {
   std::optional<double> mean_kmh;
   double free_flow_share = kUsualShare;
   std::optional<History> history;
+  /// Behind `history`. A file of version 1 has none.
+  std::optional<DataSpan> span;
   /// For KernelKind::registered.
   std::string registered_kernel;
 

@@ -99,7 +99,7 @@ struct FleetGroup {
   /// Faults that the agents are not told of: an offset, and the share of readings that are random.
   double bias_kmh = 0;
   double outlier_share = 0;
-  Motion motion = Motion::hop;
+  Motion motion = Motion::drive;
   /// Of the first agents; the others start at random.
   std::vector<SegmentName> start;
   std::filesystem::path replay;
@@ -116,6 +116,7 @@ struct FleetGroup {
   std::optional<double> share;
   std::vector<std::string> types;
   std::optional<double> every_s;
+  /// The set-up fills it in: `recorded`, if the file has speeds or they can be worked out.
   std::optional<ReplaySpeeds> speeds;
 
   bool reads_truth() const { return speeds != ReplaySpeeds::recorded; }
@@ -149,6 +150,8 @@ struct RegisteredKernel : Registry::KernelEntry {
   bool operator==(const RegisteredKernel& other) const { return name == other.name; }
 };
 
+inline constexpr std::size_t kDefaultSupport = 64;
+
 /// What is empty here is learned or derived before the run.
 struct ModelOptions {
   /// `history: true`: the traffic file's rows before `time.start`.
@@ -167,9 +170,11 @@ struct ModelOptions {
   /// kForever for `forever`.
   std::optional<double> memory_s;
   std::optional<bool> learn;
-  std::optional<Tails> tails;
+  Tails tails = Tails::heavy;
+  /// The usual speeds are the plain mean of the whole history, on the roads that it covers.
+  bool plain_usual_speeds = false;
   std::optional<std::size_t> window;
-  std::variant<std::size_t, std::vector<SegmentName>> support = std::size_t{64};
+  std::variant<std::monostate, std::size_t, std::vector<SegmentName>> support;
   DistrictOptions districts;
   /// Take none of the shortcuts that large networks and fleets get.
   bool exact = false;

@@ -119,7 +119,8 @@ double certain_readings(const Scenario& scenario, const Network& network) {
 
 FusionLoad load_of(const Scenario& scenario, const Network& network) {
   const auto* listed = std::get_if<std::vector<SegmentName>>(&scenario.model.support);
-  std::size_t support = listed ? listed->size() : std::get<std::size_t>(scenario.model.support);
+  const auto* count = std::get_if<std::size_t>(&scenario.model.support);
+  std::size_t support = listed ? listed->size() : count ? *count : kDefaultSupport;
   // The support set then stops at the kernel's rank, which is not known yet.
   if (scenario.model.local_sd_kmh == 0) support = 1;
   const std::size_t window = scenario.model.window.value_or(kShortestWindow);

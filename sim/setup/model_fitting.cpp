@@ -13,6 +13,7 @@
 #include "sim/io/speeds/read_speeds.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/scenario/names.hpp"
+#include "sim/setup/history_overlap.hpp"
 
 namespace roadsense {
 namespace {
@@ -33,21 +34,8 @@ void fill_in(GivenParameters& given, const Parameters& found) {
   given.noise_sd_kmh = noise_kmh;
 }
 
-bool same_records(const SpeedTable& a, const SpeedTable& b) {
-  return a.times_s == b.times_s && a.segments == b.segments && a.detectors == b.detectors;
-}
-
-/// Whether a history of its own file could hold the period that is scored.
-bool may_overlap_run(const SpeedTable& history, const ModelContext& context) {
-  const SpeedTable* traffic = context.traffic;
-  if (traffic != nullptr && same_records(history, *traffic)) return true;
-  if (!history.dated || !context.start.dated) return false;
-  const double end_s = traffic != nullptr ? traffic->end_s : context.start.seconds + kDayS;
-  return history.times_s.front() < end_s;
-}
-
 std::optional<StudiedHistory> study(const ModelOptions& options, const ModelContext& context,
-                                    const Warn& warn) {
+                                    std::optional<DataSpan>& span, const Warn& warn) {
   if (!options.history && !options.history_from_traffic) return std::nullopt;
   if (!options.history && context.traffic == nullptr) {
     throw options.origin.error(
@@ -56,10 +44,12 @@ std::optional<StudiedHistory> study(const ModelOptions& options, const ModelCont
   const SpeedTable own =
       options.history ? read_speeds(*options.history, context.map, warn) : SpeedTable{};
   const SpeedTable& table = options.history ? own : *context.traffic;
-  const bool cut = !options.history || may_overlap_run(table, context);
+  const double ends_s =
+      options.history ? history_ends_s(own, context.traffic, context.start) : context.start.seconds;
+  span = span_of({table.times_s.front(), table.dated}, std::min(ends_s, table.end_s), &table);
   // A value that still holds at the start is part of what is scored.
-  const SpeedGrid past = table.grid_before(cut ? context.start.seconds : kForever);
-  const HistoryUse use = states_whole_model(options) ? HistoryUse::whole : HistoryUse::best_span;
+  const SpeedGrid past = table.grid_before(ends_s);
+  const HistoryUse use = options.plain_usual_speeds ? HistoryUse::whole : HistoryUse::best_span;
   if (auto studied = study_history(past, options.mean_kmh, use)) return studied;
   throw options.origin.error(fmt::format(
       "model.history: the {} file has no speeds before time.start ({}); start later, or leave "
@@ -157,6 +147,9 @@ void learn_from_probes(FittedModel& fitted, std::span<const Observation> probes,
                            free_flow_of(model, network));
     if (studied) {
       model.history = std::move(studied->history);
+      const auto [first, last] = std::ranges::minmax(probes, {}, &Observation::time_s);
+      model.span = span_of({context.start.seconds + first.time_s, context.start.dated},
+                           context.start.seconds + last.time_s, context.traffic);
       probes = studied->held_out;
     } else {
       learn_mean(model, network, probes);
@@ -199,10 +192,6 @@ void derive_from_network(Model& model, const ModelContext& context, bool learns,
 
 }  // namespace
 
-bool states_whole_model(const ModelOptions& options) {
-  return is_complete(given_parameters(options)) && !options.learn.has_value();
-}
-
 bool learns_while_driving(const ModelOptions& options, const ModelContext& context) {
   return context.can_learn && options.learn.value_or(!is_complete(given_parameters(options)));
 }
@@ -210,7 +199,8 @@ bool learns_while_driving(const ModelOptions& options, const ModelContext& conte
 FittedModel fit_model(const ModelOptions& options, const ModelContext& context,
                       std::span<const Observation> probes, const Warn& warn) {
   const Network& network = context.map.network;
-  std::optional<StudiedHistory> studied = study(options, context, warn);
+  std::optional<DataSpan> span;
+  std::optional<StudiedHistory> studied = study(options, context, span, warn);
   // `linked` pays only with parameters that are learned for it.
   const KernelKind of_network =
       learns_while_driving(options, context) ? KernelKind::linked : KernelKind::relational;
@@ -225,6 +215,7 @@ FittedModel fit_model(const ModelOptions& options, const ModelContext& context,
       studied->history.co_movement = find_co_movement(studied->held_out, options.exact);
     }
     model.history = std::move(studied->history);
+    model.span = span;
   }
   fitted.correlation = correlation_of(model, options, network, roads);
 
@@ -235,7 +226,7 @@ FittedModel fit_model(const ModelOptions& options, const ModelContext& context,
   } else if (!is_complete(model.parameters)) {
     learn_from_history(fitted, studied->held_out, *roads, network, model.history->sd_kmh);
   }
-  if (studied && !model.mean_kmh && !states_whole_model(options)) {
+  if (studied && !model.mean_kmh && !options.plain_usual_speeds) {
     extend_to_bordering(*model.history, network);
     fitted.correlation = correlation_of(model, options, network, roads);
   }

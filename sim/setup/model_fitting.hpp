@@ -13,10 +13,6 @@ struct FittedModel {
   CorrelationFamily correlation;
 };
 
-/// As the scenario that release 1 saved with a run does. It then keeps that release's normal tails
-/// and its use of history.
-bool states_whole_model(const ModelOptions& options);
-
 /// As `model.learn` says, or else unless every parameter is stated.
 bool learns_while_driving(const ModelOptions& options, const ModelContext& context);
 

@@ -58,8 +58,9 @@ std::vector<double> variance_factors(const Profile& profile, std::size_t segment
 
 Support support_of(const Prior& prior, const ModelOptions& options, const Network& network,
                    const Warn& warn) {
-  if (const auto* count = std::get_if<std::size_t>(&options.support)) {
-    return choose_support(*prior.kernel, *count,
+  if (!std::holds_alternative<std::vector<SegmentName>>(options.support)) {
+    const auto* count = std::get_if<std::size_t>(&options.support);
+    return choose_support(*prior.kernel, count != nullptr ? *count : kDefaultSupport,
                           {variance_factors(*prior.profile, network.size()), options.exact});
   }
   std::vector<SegmentIndex> segments;
@@ -103,7 +104,8 @@ ModelOptions filled_in(ModelOptions options, const Model& model, const Parameter
   options.mean_kmh = model.mean_kmh;
   options.noise_sd_kmh = parameters.noise_sd_kmh;
   options.learn = prior.learning != nullptr;
-  options.tails = prior.tails;
+  if (options.support.index() == 0 && !prior.support.segments.empty())
+    options.support = kDefaultSupport;
   if (prior.learning && !prior.learning->is_fitted) return options;
   options.signal_sd_kmh = parameters.signal_sd_kmh;
   options.local_sd_kmh = parameters.local_sd_kmh;
@@ -129,18 +131,19 @@ PreparedModel prepare_model(const ModelOptions& options, const ModelContext& con
                               parameters.signal_sd_kmh, parameters.local_sd_kmh);
   prior->profile = profile_of(model, network, context.start);
   if (context.frozen) prior->profile = frozen_profile(*prior->profile, network.size());
-  prior->support = support_of(*prior, options, network, warn);
+  if (context.has_support) prior->support = support_of(*prior, options, network, warn);
   prior->districts = options.districts;
   prior->time_scale_s = parameters.time_scale_s;
   prior->noise_sd_kmh = parameters.noise_sd_kmh;
   prior->free_flow_kmh = free_flow_of(model, network);
-  prior->tails = options.tails.value_or(states_whole_model(options) ? Tails::normal : Tails::heavy);
+  prior->tails = options.tails;
   if (learns_while_driving(options, context)) {
     prior->learning = open_to_learning(fitted, parameters, options, context.frozen);
   } else if (options.learn.value_or(false)) {
     warn("model.learn is not used: only d2fas-district and full learn while driving");
   }
-  return {prior, filled_in(options, model, parameters, *prior), model.history.has_value()};
+  return {prior, filled_in(options, model, parameters, *prior), model.history.has_value(),
+          options.file.empty() ? std::nullopt : model.span};
 }
 
 // Blocks by agent are fused as if independent, so a reading that another agent has since repeated

@@ -6,6 +6,7 @@
 #include "core/base/warn.hpp"
 #include "core/model/prior.hpp"
 #include "sim/io/geo/road_map.hpp"
+#include "sim/scenario/model_file.hpp"
 #include "sim/scenario/scenario.hpp"
 
 namespace roadsense {
@@ -23,6 +24,8 @@ struct ModelContext {
   bool frozen = false;
   /// The fusion method lets its agents learn while they drive.
   bool can_learn = false;
+  /// It works through one support set for the whole network.
+  bool has_support = false;
 };
 
 struct PreparedModel {
@@ -30,6 +33,8 @@ struct PreparedModel {
   /// With what was learned or derived filled in. Preparing these gives the very same prior.
   ModelOptions options;
   bool has_history = false;
+  /// Of a model from a file.
+  std::optional<DataSpan> span;
 };
 
 PreparedModel prepare_model(const ModelOptions& options, const ModelContext& context,

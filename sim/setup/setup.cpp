@@ -10,11 +10,14 @@
 #include <mutex>
 #include <tuple>
 
+#include "core/base/quantile.hpp"
+#include "core/model/profiles.hpp"
 #include "sim/io/network/read_network.hpp"
 #include "sim/io/speeds/read_speeds.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/setup/feasibility.hpp"
+#include "sim/setup/history_overlap.hpp"
 #include "sim/setup/model_setup.hpp"
 #include "sim/setup/period.hpp"
 #include "sim/setup/task_setup.hpp"
@@ -62,6 +65,43 @@ void warn_of_sparse_truth(const SpeedTable& recorded, const Scenario& scenario,
       scenario.traffic.covered_only ? "" : "; traffic.covered_only: true keeps agents to those"));
 }
 
+/// The limit, or where there is none, what the traffic shows: 85% of a road's speeds lie below it.
+std::vector<double> true_free_flow_kmh(const Network& network, const SpeedTable* recorded) {
+  History seen;
+  const auto lacks_limit = [&](SegmentIndex s) { return !network.segment(s).speed_limit_kmh; };
+  if (recorded != nullptr && std::ranges::any_of(recorded->segments, lacks_limit)) {
+    std::vector<std::vector<double>> speeds(recorded->segments.size());
+    for (const Detector& detector : recorded->detectors) {
+      for (const SpeedSeries::Value value : detector.series.values()) {
+        if (std::isnan(value.kmh)) continue;
+        for (const auto& column : detector.columns) speeds[column.index].push_back(value.kmh);
+      }
+    }
+    for (std::size_t i = 0; i < speeds.size(); ++i) {
+      if (speeds[i].empty()) continue;
+      seen.segments.push_back(recorded->segments[i]);
+      seen.free_flow_kmh.push_back(static_cast<float>(std::max(quantile(speeds[i], 0.85), 1.0)));
+    }
+  }
+  return known_free_flow_kmh(network, &seen)
+      .value_or(std::vector(network.size(), guess_free_flow_kmh(network)));
+}
+
+void warn_of_idle_keys(const Scenario& scenario, const Warn& warn) {
+  const FusionMethod& fusion = scenario.fusion;
+  const ModelOptions& model = scenario.model;
+  std::vector<std::string_view> idle;
+  if (!fusion.has_support && model.support.index() > 0) idle.emplace_back("model.support");
+  if (!fusion.has_support && model.window) idle.emplace_back("model.window");
+  if (!fusion.carries_trails && model.districts != DistrictOptions{})
+    idle.emplace_back("model.districts");
+  if (!fusion.has_increments && scenario.radio.increments > 0)
+    idle.emplace_back("radio.increments");
+  for (const std::string_view key : idle) {
+    warn(fmt::format("{} has no effect with fusion '{}'", key, fusion.name));
+  }
+}
+
 void check_traces(const ProbeRecords& traces, const std::filesystem::path& file, Instant start,
                   double duration_s) {
   const auto& records = traces.observations;
@@ -84,12 +124,6 @@ std::size_t drawn_vehicles(const FleetGroup& group, const ProbeRecords& traces) 
 
 ProbeRecords match_traces(ProbeLog log, const FleetGroup& group, const Setup& setup,
                           const Warn& warn) {
-  if (!group.speeds && log.has_speeds) {
-    warn(log.file.string() +
-         ": its speeds are not used, and the vehicles read the true traffic; set speeds: recorded "
-         "to "
-         "judge them by what they recorded, or speeds: truth to say that this is meant");
-  }
   if (!group.reads_truth()) require_speeds(log);
   select_fixes(log, group.types, group.every_s.value_or(0));
   log.count_from(checked_start_on_clock_of(log, setup, warn));
@@ -131,15 +165,15 @@ struct SetupCache::Caches {
                        std::optional<ReplaySpeeds>>,
             ProbeRecords>
       traces;
-  OnceCache<
-      std::tuple<const RoadMap*, const SpeedTable*, Instant, double, bool, bool, ModelOptions>,
-      PreparedModel>
+  OnceCache<std::tuple<const RoadMap*, const SpeedTable*, Instant, double, bool, bool, bool,
+                       ModelOptions>,
+            PreparedModel>
       models;
   OnceCache<std::tuple<const RoadMap*, Footprint>, Footprints> footprints;
+  OnceCache<std::tuple<const RoadMap*, const SpeedTable*>, std::vector<double>> free_flows;
 
   Logs read_data(Setup& setup, const Warn& warn) {
     const Scenario& scenario = setup.scenario;
-    setup.map = maps.get(scenario.network, [&] { return read_network(scenario.network, warn); });
     const RoadMap& map = *setup.map;
     if (const auto& source = scenario.traffic.recorded) {
       setup.recorded = recordings.get({&map, *source}, [&] {
@@ -148,6 +182,9 @@ struct SetupCache::Caches {
         return table;
       });
     }
+    setup.free_flow_kmh = *free_flows.get({&map, setup.recorded.get()}, [&] {
+      return true_free_flow_kmh(map.network, setup.recorded.get());
+    });
     Logs read;
     for (const FleetGroup& group : scenario.fleet) {
       const auto make = [&] { return read_probe_log(group.replay, scenario.probes, map, warn); };
@@ -162,6 +199,8 @@ struct SetupCache::Caches {
     for (std::size_t g = 0; g < read.size(); ++g) {
       if (!read[g]) continue;
       FleetGroup& group = setup.scenario.fleet[g];
+      const bool has_speeds = read[g]->has_speeds || read[g]->kind != ProbeLog::Kind::readings;
+      if (!group.speeds) group.speeds = has_speeds ? ReplaySpeeds::recorded : ReplaySpeeds::truth;
       setup.traces[g] = traces.get({read[g].get(), start_on_clock_of(*read[g], setup), group.types,
                                     group.every_s, group.speeds},
                                    [&] { return match_traces(*read[g], group, setup, warn); });
@@ -200,14 +239,22 @@ struct SetupCache::Caches {
                                setup.start,
                                best_sensor_noise_kmh(setup.scenario),
                                setup.scenario.traffic.freeze,
-                               setup.scenario.fusion.learns};
+                               setup.scenario.fusion.learns,
+                               setup.scenario.fusion.has_support};
     const auto model =
         models.get({&context.map, context.traffic, context.start, context.sensor_noise_kmh,
-                    context.frozen, context.can_learn, options},
+                    context.frozen, context.can_learn, context.has_support, options},
                    [&] { return prepare_model(options, context, warn); });
     setup.prior = model->prior;
     options = model->options;
-    if (!options.window) options.window = derive_window(setup.scenario, setup.map->network.size());
+    setup.has_history = model->has_history;
+    if (model->span && setup.recorded) {
+      const double duration_s = context.frozen ? 1 : setup.scenario.time.duration_s.value_or(0);
+      refuse_overlap(*model->span, options.file, context.traffic, setup.start,
+                     setup.start.seconds + duration_s);
+    }
+    if (!options.window && context.has_support)
+      options.window = derive_window(setup.scenario, setup.map->network.size());
   }
 };
 
@@ -215,10 +262,16 @@ SetupCache::SetupCache() : caches_(std::make_unique<Caches>()) {}
 
 SetupCache::~SetupCache() = default;
 
+std::shared_ptr<const RoadMap> SetupCache::map(const NetworkOptions& options, const Warn& warn) {
+  return caches_->maps.get(options, [&] { return read_network(options, warn); });
+}
+
 std::shared_ptr<const Setup> SetupCache::prepare(const Scenario& scenario, const Warn& warn) {
   const auto began = std::chrono::steady_clock::now();
   auto setup = std::make_shared<Setup>();
   setup->scenario = scenario;
+  warn_of_idle_keys(scenario, warn);
+  setup->map = map(scenario.network, warn);
   const Logs logs = caches_->read_data(*setup, warn);
   settle_period(*setup, logs, warn);
   check_feasible(setup->scenario, setup->map->network);

@@ -19,6 +19,10 @@ struct Setup {
   /// `time.start` on the recording's clock; for generated traffic, on the clock of its day.
   Instant start;
   std::shared_ptr<const Prior> prior;
+  /// False if the prior's usual speeds are only a guess.
+  bool has_history = false;
+  /// By segment, for scoring and drawing. It may come from the truth, so agents have the prior's.
+  std::vector<double> free_flow_kmh;
   /// By segment: what an error counts, from `task.weights`. All are 1 without.
   std::vector<double> weights;
   /// By segment: how often it had a value at the run's hours, before the start. 1 without history.
@@ -38,6 +42,7 @@ class SetupCache {
  public:
   SetupCache();
   ~SetupCache();
+  std::shared_ptr<const RoadMap> map(const NetworkOptions& options, const Warn& warn);
   std::shared_ptr<const Setup> prepare(const Scenario& scenario, const Warn& warn);
 
  private:

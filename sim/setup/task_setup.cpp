@@ -11,6 +11,7 @@
 #include "core/model/history/history.hpp"
 #include "sim/io/geo/segment_finder.hpp"
 #include "sim/io/table/columns.hpp"
+#include "sim/setup/history_overlap.hpp"
 
 namespace roadsense {
 namespace {
@@ -105,13 +106,14 @@ std::vector<double> reading_chances(const Setup& setup, const SpeedTable* histor
   if (history == nullptr && (!setup.recorded || !has_history)) return chances;
 
   const SpeedTable& table = history != nullptr ? *history : *setup.recorded;
-  const bool on_run_clock = setup.recorded && table.dated == setup.recorded->dated;
+  const double ends_s =
+      setup.recorded ? history_ends_s(table, setup.recorded.get(), setup.start) : kForever;
   const double duration_s = setup.scenario.time.duration_s.value_or(kDayS);
   std::vector<double> values(chances.size());
   double rows = 0;
   const std::vector<double> times_s = table.sample_times_s();
   for (std::size_t row = 0; row + 1 < times_s.size(); ++row) {
-    if (on_run_clock && times_s[row + 1] > setup.start.seconds) break;
+    if (times_s[row + 1] > ends_s) break;
     const double days = (times_s[row] - setup.start.seconds) / kDayS;
     if ((days - std::floor(days)) * kDayS > duration_s + 1e-3) continue;
     const std::vector<float> speeds_kmh = table.speeds_at(times_s[row]);

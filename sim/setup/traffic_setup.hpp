@@ -1,13 +1,12 @@
 #pragma once
 
 #include "sim/setup/setup.hpp"
-#include "sim/traffic/ground_truth.hpp"
+#include "sim/traffic/traffic_source.hpp"
 
 namespace roadsense {
 
-/// With no `source`, the scenario's recorded or generated traffic. `setup` must outlive it.
-std::unique_ptr<GroundTruth> make_truth(const Setup& setup,
-                                        std::unique_ptr<TrafficSource> source = {});
+/// The scenario's traffic for its seed. `setup` must outlive it.
+std::unique_ptr<TrafficSource> make_traffic(const Setup& setup);
 
 /// What a sensor without noise reads. Where a recording's gaps are empty roads, that is the speed
 /// limit; elsewhere a gap stays NaN.

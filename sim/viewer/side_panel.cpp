@@ -83,7 +83,7 @@ void row_label(const char* words, double ui_scale) {
 void policy_choice(ViewerState& state, const std::string& present) {
   row_label("Policy", state.ui_scale);
   if (!ImGui::BeginCombo("##policy", present.c_str())) return;
-  for (const Registry::Entry& policy : state.experiment_context.registry->entries()) {
+  for (const Registry::Entry& policy : state.experiment_file->registry.entries()) {
     if (ImGui::Selectable(policy.name.c_str(), policy.name == present) && policy.name != present) {
       state.switch_policy(policy);
     }
@@ -133,7 +133,7 @@ void experiments(ViewerState& state) {
   const bool at_front = player.shown_step() == player.newest_step();
   const Conditions present =
       conditions_at(state.session.moment.now->time_s + (at_front ? 1.001 * scene_info.step_s : 0),
-                    *state.experiment_context.scenario, player.experiments());
+                    state.experiment_file->scenario, player.experiments());
   const ImVec2 half{widget::share_of_row(2), 0};
   ImGui::BeginDisabled(!player.accepts_experiments());
   policy_choice(state, present.policy);

@@ -31,12 +31,12 @@ double scale_for_window(Box area) {
 
 }  // namespace
 
-Viewer::Viewer(ViewSession& session, ExperimentContext experiment_context, int width, int height,
+Viewer::Viewer(ViewSession& session, ExperimentFile* experiment_file, int width, int height,
                std::optional<double> ui_scale)
     : session_(session),
       window_(width, height),
       gui_(std::make_unique<Gui>(window_)),
-      state_{session, std::move(experiment_context), ui_scale.value_or(1)} {
+      state_{session, experiment_file, ui_scale.value_or(1)} {
   if (!ui_scale) automatic_scale_ = state_.ui_scale;
 }
 
@@ -80,6 +80,8 @@ void Viewer::advance(const Input& input, double elapsed_s) {
   }
   // After a stall, such as a suspended machine, the run goes on from where it was.
   session_.player.tick(std::min(elapsed_s, 0.5));
+  const ExperimentFile* file = state_.experiment_file;
+  if (file != nullptr && file->is_behind(session_.player.experiments())) state_.save_scenario();
   if (!session_.player.experiments_pending() && std::exchange(state_.wants_save, false)) {
     state_.save_scenario();
   }

@@ -12,7 +12,7 @@ class Gui;
 class Viewer {
  public:
   /// Without `ui_scale`, text and panels grow with the window. `session` must outlive this object.
-  Viewer(ViewSession& session, ExperimentContext experiment_context, int width, int height,
+  Viewer(ViewSession& session, ExperimentFile* experiment_file, int width, int height,
          std::optional<double> ui_scale);
   ~Viewer();
 

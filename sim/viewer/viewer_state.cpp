@@ -73,7 +73,7 @@ void ViewerState::remove_agent() {
 
 void ViewerState::switch_policy(const Registry::Entry& policy) {
   // Going back to the scenario's own policy brings its parameters back too.
-  PolicyChoice choice = experiment_context.scenario->policy;
+  PolicyChoice choice = experiment_file->scenario.policy;
   if (choice.name != policy.name) {
     choice = {policy.name};
     choice.settings.fill_in(policy.parameters);
@@ -84,11 +84,7 @@ void ViewerState::switch_policy(const Registry::Entry& policy) {
 // A folder that cannot be written must not close the window, with the experiments in it.
 void ViewerState::save_scenario() try {
   if (!session.player.live()) return say("A replay's scenario is scenario.yaml in its folder");
-  if (experiment_context.save_file.empty()) {
-    experiment_context.save_file = unused_name(session.scene_info.name + "-experiment", ".yaml");
-  }
-  say(save_experiments(*experiment_context.scenario, session.player.experiments(),
-                       experiment_context.save_file, *experiment_context.registry));
+  say(experiment_file->save(session.player.experiments()));
 } catch (const std::runtime_error& fault) {
   say(fault.what());
 }

@@ -13,8 +13,8 @@ namespace roadsense {
 /// The state of the window around its map, and what both keys and buttons do to it.
 struct ViewerState {
   ViewSession& session;
-  /// Empty for a replay.
-  ExperimentContext experiment_context;
+  /// Null for a replay.
+  ExperimentFile* experiment_file;
   double ui_scale = 1;
   /// The part of the window that the panels leave.
   Box map_area;

@@ -42,8 +42,8 @@ void epsilon() {
                             {"seed", std::to_string(seed)},
                             {"fleet.agents", std::to_string(kAgents)},
                             {"time.observations", "240"}};
-      Engine engine(prepare("paper", changes, registry), registry);
-      while (!engine.finished()) engine.step();
+      Simulation simulation(prepare("paper", changes, registry), registry);
+      while (simulation.step()) continue;
     }
     if (threshold == 0) exhaustive_s = seconds;
     const std::string what = fmt::format("max-entropy, epsilon {}: ", threshold);

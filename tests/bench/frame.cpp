@@ -68,13 +68,14 @@ void frame() {
       parse_scenario("network: {file: campo-grande.osm.gz}\ntime: {duration: 1h, step: 1min}",
                      network->parent_path() / "campo-grande.yaml", {}, registry);
   const auto setup = SetupCache().prepare(scenario, [](const std::string&) {});
-  ViewSession session(make_scene_info(*setup, 60), Player(engines_of(setup, registry)));
+  ExperimentFile experiments(setup->scenario, registry, "");
+  ViewSession session(make_scene_info(*setup, 60), Player(simulations_of(setup, registry)));
   await_position(session.player, kSteps, [](std::size_t) {});
 
   // SFML keeps its connection to the screen until the program ends.
   static const test::VirtualScreen screen(kWidth, kHeight);
   std::optional<Viewer> viewer;
-  viewer.emplace(session, ExperimentContext{&setup->scenario, &registry}, kWidth, kHeight, 1);
+  viewer.emplace(session, &experiments, kWidth, kHeight, 1);
   const auto seconds_after = [&](const std::function<void(int)>& change) {
     return seconds_a_frame([&](int index) {
       change(index);

@@ -20,11 +20,12 @@ using Step = std::vector<std::vector<Reading>>;
 
 std::vector<Step> gather_readings(const std::shared_ptr<const Setup>& setup) {
   const Registry registry;
-  Engine engine(setup, registry);
+  Simulation simulation(setup, registry);
   std::vector<Step> steps;
   while (steps.size() < kSteps + kTimedSteps) {
     Step& step = steps.emplace_back(kAgents);
-    for (const Observation& seen : engine.step().observations) {
+    simulation.step();
+    for (const Observation& seen : simulation.snapshot().observations) {
       step[seen.agent].push_back(to_reading(*setup->prior, seen));
     }
   }

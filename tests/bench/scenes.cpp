@@ -36,12 +36,12 @@ Measured measure(const std::string& scenario, const Changes& changes, Threads th
   reset_peak_memory();
   Measured measured;
   const Registry registry;
-  std::optional<Engine> engine;
-  measured.setup_s = cpu_seconds([&] { engine.emplace(prepare(scenario, changes), registry); });
-  const std::size_t steps = engine->planned_steps() / measured.step_s.size();
+  std::optional<Simulation> simulation;
+  measured.setup_s = cpu_seconds([&] { simulation.emplace(prepare(scenario, changes), registry); });
+  const std::size_t steps = simulation->planned_steps() / measured.step_s.size();
   for (std::size_t tenth = 0; tenth < measured.step_s.size(); ++tenth) {
     const auto run = [&] {
-      for (std::size_t step = 0; step < steps; ++step) engine->step();
+      for (std::size_t step = 0; step < steps; ++step) simulation->step();
     };
     const bool is_alone = threads == Threads::one || tenth == 7 || tenth == 9;
     double wall_s = 0;
@@ -51,7 +51,7 @@ Measured measure(const std::string& scenario, const Changes& changes, Threads th
     measured.step_wall_s[tenth] = wall_s / static_cast<double>(steps);
     measured.peak_gb[tenth] = peak_memory_gb();
   }
-  const RunSummary summary = engine->summary();
+  const RunSummary summary = simulation->outcome();
   for (const Figure& figure : summary.figures) measured.figures[figure.name] = figure.value;
   for (const Figure& phase : summary.seconds) {
     if (phase.name == "fusion") measured.fusion_wall_s = phase.value;

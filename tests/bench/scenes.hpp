@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/engine/engine.hpp"
+#include "sim/engine/observer.hpp"
 
 namespace roadsense::bench {
 

@@ -6,7 +6,7 @@
 // Sources: sim/io/network/gis/geojson.cpp sim/io/network/gis/line_features.cpp
 // Sources: sim/io/network/gis/properties.cpp sim/io/network/gis/directions.cpp
 // Sources: sim/io/network/network_draft.cpp sim/io/network/scale.cpp sim/io/network/maxspeed.cpp
-// Seeds: tests/fixtures/version-1/town.osm
+// Seeds: tests/fixtures/release-1/town.osm
 #include <cstddef>
 #include <cstdint>
 

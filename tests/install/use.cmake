@@ -1,6 +1,6 @@
 # Run with -P: uses roadsense as a newcomer would, from an empty folder outside the checkout. It runs
 # the default scenario, compiles each public header alone, and builds and runs the examples,
-# both as they are and as release 1 had them.
+# both as they are and as each release had them.
 #
 #   -DBUILD=DIR   install that build into an empty prefix
 #   -DDEB=FILE    unpack that package into one
@@ -77,7 +77,12 @@ if(NOT libraries MATCHES "roadsense_headless" OR libraries MATCHES "lib(sfml|X11
 endif()
 
 if(NOT GIT)
-  build(${CMAKE_CURRENT_LIST_DIR}/../fixtures/version-1/examples released)
-  run_examples(released)
+  foreach(release release-1 release-2)
+    build(${CMAKE_CURRENT_LIST_DIR}/../fixtures/${release}/examples ${release})
+    run_examples(${release})
+  endforeach()
+  run(release-2/own_fusion run city --set fusion=newest-reading --set time.duration=30min
+    --out release-2/newest)
+  require_a_map(release-2/newest)
 endif()
 file(REMOVE_RECURSE ${work})

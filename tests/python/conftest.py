@@ -18,7 +18,7 @@ def town():
     return {
         "network": {"generate": {"kind": "city", "segments": 120}},
         "time": {"duration": "10min", "step": "30s"},
-        "fleet": {"agents": 3},
+        "fleet": {"agents": 3, "motion": "hop"},
     }
 
 

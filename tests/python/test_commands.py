@@ -2,6 +2,7 @@ import datetime
 import errno
 import json
 import pickle
+import re
 import resource
 import subprocess
 from pathlib import Path
@@ -168,3 +169,46 @@ def test_a_full_disk_is_an_os_error_and_the_earlier_result_stays(town):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert raised.value.errno == errno.EFBIG
     assert all(Path("out", name).read_bytes() == kept for name, kept in earlier.files.items())
+
+
+def test_every_option_of_a_command_is_its_keyword(town, command):
+    result = roadsense.run(town, svg=True, light=True, beliefs=True)
+    assert result.files["map.svg"].startswith(b"<svg")
+    assert set(result.beliefs["agent"]) == {0, 1, 2}
+    for name in ["run", "compare", "predict", "match", "place", "fit"]:
+        for option in set(re.findall(r"^  --([\w-]+)", command(name, "--help").stdout, re.M)):
+            if option in {"set", "seed", "out", "vary", "observations"}:
+                continue
+            needed = ["missing.csv"] * (name in {"predict", "match"})
+            with pytest.raises(roadsense.InputError) as raised:
+                getattr(roadsense, name)("no-such-scenario", *needed, **{option: "1"})
+            assert "no option" not in str(raised.value)
+
+
+def test_arrays_pass_through_no_file():
+    ring = roadsense.Network.from_arrays(
+        [(0, 0), (400, 0), (400, 300)], [(0, 1), (1, 2), (2, 0)], speed_limit_kmh=50
+    )
+    traffic = roadsense.Traffic(np.full((4, 3), 30.0), ring, interval="5min")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        keys = {"network": ring, "traffic": traffic, "fleet": 2}
+        result = roadsense.run(keys)
+        mapped = roadsense.predict(keys, result.observations)
+        study = roadsense.compare(keys, vary={"fleet.agents": [1, 2]}, seeds=2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(mapped.field["truth"]) == [30, 30, 30]
+    assert set(study.summary) == {1, 2}
+    assert b"Which is better" in study.files["report.html"]
+
+
+def test_match_place_and_fit_give_their_results_in_memory(town):
+    records = roadsense.run(town).observations
+    assert len(roadsense.match(town, records).matched["speed"]) == len(records["speed"])
+    assert b"model_version" in roadsense.fit(town, records).files["model.yaml"]
+    with pytest.warns(roadsense.InputWarning, match="no history"):
+        plan = roadsense.place(town, count=2, candidates=["s1", "s2", "s3"])
+    assert set(plan.detectors["segment"]) < {"s1", "s2", "s3"}
+    assert list(Path().iterdir()) == []

@@ -89,7 +89,7 @@ def test_every_turn_of_a_crowded_junction_is_offered_in_time():
     spokes = [(500 * np.cos(angle), 500 * np.sin(angle)) for angle in np.arange(12) / 2]
     links = [link for spoke in range(1, 13) for link in [(0, spoke), (spoke, 0)]]
     star = roadsense.Network.from_segments([(0, 0), *spokes], links, speed_limit_kmh=50)
-    env = roadsense.gym_env({"network": star, "fleet": {"start": ["0"]}})
+    env = roadsense.gym_env({"network": star, "fleet": {"start": ["0"], "motion": "hop"}})
     assert env.reset()[0]["action_mask"].all()
     visited = set()
     for _ in range(24):

@@ -14,6 +14,13 @@
 
 namespace roadsense {
 
+class Observer;
+struct Event;
+struct OwnMap;
+struct RunSummary;
+struct Setup;
+struct Snapshot;
+
 /// One run of a scenario, a step at a time. It gives the same numbers as `roadsense run`.
 class Simulation {
  public:
@@ -65,8 +72,35 @@ class Simulation {
   /// The figures of `summary.json` so far, by name, such as "rmse".
   std::map<std::string, double> summary() const;
 
+  // The rest is for roadsense's own layers. Its types are not installed, and it is no promise.
+
+  Simulation(std::shared_ptr<const Setup> setup, Registry registry);
+  const Setup& setup() const;
+  /// It must outlive the steps that it is told of.
+  void add_observer(Observer& observer);
+  /// Before the first step. No whole map is then worked out: snapshots have no field and no scores,
+  /// and the summary only counts. Agents believe and do what they otherwise would.
+  void skip_scoring();
+  /// An estimate where the run stops at a budget of observations.
+  std::size_t planned_steps() const;
+  bool finished() const;
+  /// Makes `event` happen at the next step, and returns it with that step's time. A scenario with
+  /// the returned event appended repeats this run. A bad event throws and changes nothing.
+  Event intervene(Event event);
+  /// Of the last step. It gains the fleet's paths in `act`.
+  const Snapshot& snapshot() const;
+  /// Its field is empty unless the agent is working.
+  OwnMap own_map(AgentId agent) const;
+  RunSummary outcome() const;
+
  private:
-  struct State;
+  class State;
+  struct Kept;
+
+  void start(std::shared_ptr<const Setup> setup);
+  State& state() const;
+
+  std::unique_ptr<Kept> kept_;
   std::unique_ptr<State> state_;
 };
 

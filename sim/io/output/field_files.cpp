@@ -3,26 +3,24 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/io/output/geojson_writer.hpp"
-#include "sim/io/table/csv_writer.hpp"
 
 namespace roadsense {
 
-void write_field_csv(std::ostream& out, const Network& network, const Field& field,
-                     std::span<const double> truth_kmh, std::span<const std::uint32_t> readings,
-                     std::span<const SpeedBand> bands) {
-  CsvWriter csv(out);
-  csv.cell("segment").cell("mean").cell("sd");
-  if (!truth_kmh.empty()) csv.cell("truth");
-  if (!bands.empty()) csv.cell("low").cell("high").cell("p_congested");
-  if (!readings.empty()) csv.cell("readings");
-  csv.end_row();
+void write_field_table(TableWriter& table, const Network& network, const Field& field,
+                       std::span<const double> truth_kmh, std::span<const std::uint32_t> readings,
+                       std::span<const SpeedBand> bands) {
+  table.cell("segment").cell("mean").cell("sd");
+  if (!truth_kmh.empty()) table.cell("truth");
+  if (!bands.empty()) table.cell("low").cell("high").cell("p_congested");
+  if (!readings.empty()) table.cell("readings");
+  table.end_row();
   for (SegmentIndex s = 0; s < network.size(); ++s) {
-    csv.cell(network.segment(s).id).cell(field.mean[s]).cell(field.sd[s]);
-    if (!truth_kmh.empty()) csv.cell(truth_kmh[s]);
+    table.cell(network.segment(s).id).cell(field.mean[s]).cell(field.sd[s]);
+    if (!truth_kmh.empty()) table.cell(truth_kmh[s]);
     if (!bands.empty())
-      csv.cell(bands[s].low_kmh).cell(bands[s].high_kmh).cell(bands[s].p_congested);
-    if (!readings.empty()) csv.cell(readings[s]);
-    csv.end_row();
+      table.cell(bands[s].low_kmh).cell(bands[s].high_kmh).cell(bands[s].p_congested);
+    if (!readings.empty()) table.cell(readings[s]);
+    table.end_row();
   }
 }
 
@@ -47,16 +45,15 @@ void write_field_geojson(std::ostream& out, const RoadMap& map, const Field& fie
   geojson.finish();
 }
 
-void write_observations_header(std::ostream& out) {
-  CsvWriter(out).row("time", "agent", "segment", "speed", "noise");
+void write_observations_header(TableWriter& table) {
+  table.row("time", "agent", "segment", "speed", "noise");
 }
 
-void write_observations(std::ostream& out, const Network& network,
+void write_observations(TableWriter& table, const Network& network,
                         std::span<const Observation> observations) {
-  CsvWriter csv(out);
   for (const Observation& seen : observations) {
-    csv.row(seen.time_s, seen.agent, network.segment(seen.segment).id, seen.speed_kmh,
-            seen.noise_kmh);
+    table.row(seen.time_s, seen.agent, network.segment(seen.segment).id, seen.speed_kmh,
+              seen.noise_kmh);
   }
 }
 

@@ -43,14 +43,13 @@ void require_a_name(const fs::path& destination) {
   if (destination.empty()) throw InputError("the output's name is empty");
 }
 
-/// Refuses a folder that cannot be written or made, and clears what killed commands left there.
-void prepare_to_write_in(const fs::path& folder) {
+/// Refuses a folder that cannot be written or made.
+void require_writable(const fs::path& folder) {
   const fs::path existing = closest_existing(folder);
   if (!fs::is_directory(existing)) throw InputError(existing, 0, "is a file, not a folder");
   if (access(existing.c_str(), W_OK | X_OK) != 0) {
     throw InputError(existing, 0, "cannot write here: " + std::generic_category().message(errno));
   }
-  clear_dead_staging(existing);
 }
 
 bool is_inside(const fs::path& path, const fs::path& folder) {
@@ -66,12 +65,13 @@ StagedFile::StagedFile(OutputPermit /*permit*/, const fs::path& destination)
   if (name_.empty() || fs::is_directory(destination_)) {
     throw InputError(destination, 0, "is a folder, not a file");
   }
-  if (!is_stream_) prepare_to_write_in(destination_.parent_path());
+  if (!is_stream_) require_writable(destination_.parent_path());
 }
 
 fs::path StagedFile::path() {
   if (is_stream_) return destination_;
-  if (!area_) area_.emplace(closest_existing(destination_.parent_path()));
+  const fs::path parent = closest_existing(destination_.parent_path());
+  if (!area_) area_.emplace(parent, destination_.lexically_relative(parent));
   return area_->path() / name_;
 }
 
@@ -89,6 +89,7 @@ void StagedFile::add_moves(std::vector<Move>& moves) {
   if (is_stream_) return;
   if (!earlier_.empty()) moves.push_back({destination_, earlier_});
   fs::create_directories(destination_.parent_path());
+  prepare_replacement({path(), destination_});
   moves.push_back({path(), destination_});
 }
 
@@ -106,40 +107,49 @@ StagedFolder::MadeFolder::~MadeFolder() {
   for (const fs::path& folder : innermost_first) rmdir(folder.c_str());
 }
 
-StagedFolder::StagedFolder(OutputPermit /*permit*/, const fs::path& destination,
-                           std::vector<std::string> names)
-    : names_(std::move(names)), made_(destination), lock_(destination), area_(destination) {
+StagedFolder::StagedFolder(OutputPermit /*permit*/, Outputs& outputs, const fs::path& destination)
+    : outputs_(outputs), made_(destination), lock_(destination) {
   lock_.require();
-  const bool earlier_result = fs::exists(destination / names_.front());
-  for (const std::string& name : names_) {
-    const fs::path file = destination / name;
-    if (fs::is_directory(file) || (!earlier_result && fs::exists(file))) {
-      throw InputError(file, 0,
-                       "is no earlier result of this command, and would be overwritten; choose "
-                       "another folder for --out");
-    }
+  area_.emplace(destination, ".");
+}
+
+void StagedFolder::replace(const std::vector<std::string>& earlier) {
+  for (const std::string& name : earlier) {
+    if (fs::is_directory(fs::symlink_status(destination() / name))) continue;
+    earlier_.push_back(name);
+    claim(name);
   }
+}
+
+void StagedFolder::claim(const std::string& name) {
+  if (std::ranges::count(claimed_, name) > 0) return;
+  const fs::path file = destination() / name;
+  outputs_.claim(file);
+  if (fs::exists(fs::symlink_status(file)) && std::ranges::count(earlier_, name) == 0) {
+    throw InputError(file, 0,
+                     "is no part of an earlier result of this command, and would be overwritten; "
+                     "move it, or choose another folder for --out");
+  }
+  claimed_.push_back(name);
 }
 
 void StagedFolder::save_now(const std::string& name, const fs::path& place) const {
   fs::create_directories((destination() / place).parent_path());
-  move_together({{*this / name, destination() / place}});
+  const Move move{*this / name, destination() / place};
+  prepare_replacement(move);
+  move_together({move});
 }
 
 void StagedFolder::add_moves(std::vector<Move>& moves) const {
-  for (const fs::path& written : fs::directory_iterator(area_.path())) {
-    const std::string name = written.filename();
-    if (!name.starts_with('.') && std::ranges::find(names_, name) == names_.end()) {
-      throw std::logic_error("a result has the undeclared file " + name);
-    }
-  }
-  // Backwards, so that the file which marks a result arrives last.
-  for (auto name = names_.rbegin(); name != names_.rend(); ++name) {
-    if (fs::exists(*this / *name)) {
-      moves.push_back({*this / *name, destination() / *name});
-    } else if (fs::exists(destination() / *name)) {
-      moves.push_back({{}, destination() / *name});
-    }
+  for (const std::string& name : claimed_) {
+    const fs::path file = destination() / name;
+    const fs::path written = *this / name;
+    const bool is_written = fs::exists(written);
+    if (!is_written && std::ranges::count(earlier_, name) == 0) continue;
+    if (is_written) prepare_replacement({written, file});
+    // Set aside and not overwritten, so that a move which fails can be undone.
+    if (fs::exists(fs::symlink_status(file))) moves.push_back({file, *this / ('.' + name)});
+    if (is_written) moves.push_back({written, file});
   }
 }
 
@@ -167,13 +177,10 @@ StagedFile& Outputs::file(const fs::path& destination) {
   return files_.emplace_back(OutputPermit(), destination);
 }
 
-StagedFolder& Outputs::folder(const fs::path& destination, std::vector<std::string> names) {
+StagedFolder& Outputs::folder(const fs::path& destination) {
   require_a_name(destination);
-  prepare_to_write_in(destination);
-  // Release 1 staged a new folder's files beside it.
-  clear_dead_staging(destination / "..");
-  for (const std::string& name : names) claim(destination / name);
-  return folders_.emplace_back(OutputPermit(), destination, std::move(names));
+  require_writable(destination);
+  return folders_.emplace_back(OutputPermit(), *this, destination);
 }
 
 void Outputs::commit() {

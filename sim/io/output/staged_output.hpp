@@ -11,6 +11,8 @@
 
 namespace roadsense {
 
+class Outputs;
+
 /// Lets Outputs alone make what follows, so that no output escapes its checks.
 class OutputPermit {
   friend class Outputs;
@@ -43,17 +45,21 @@ class StagedFile {
 /// A result of several files, in a folder that may hold the user's own files too. It is locked.
 class StagedFolder {
  public:
-  StagedFolder(OutputPermit /*permit*/, const std::filesystem::path& destination,
-               std::vector<std::string> names);
+  StagedFolder(OutputPermit /*permit*/, Outputs& outputs, const std::filesystem::path& destination);
+
+  /// Names the files of the result that is there. They alone are replaced or removed.
+  void replace(const std::vector<std::string>& earlier);
+  const std::vector<std::string>& earlier() const { return earlier_; }
+  /// Declares a file of the new result. Throws an InputError if a user's own has its name.
+  void claim(const std::string& name);
 
   /// Where to write the file `name`.
-  std::filesystem::path operator/(const std::string& name) const { return area_.path() / name; }
+  std::filesystem::path operator/(const std::string& name) const { return area_->path() / name; }
   /// Moves the file or folder that was written as `name` to `place` in the destination now, ahead
   /// of the result. It is for work that must outlast a kill.
   void save_now(const std::string& name, const std::filesystem::path& place) const;
 
   const std::filesystem::path& destination() const { return made_.path; }
-  const std::vector<std::string>& names() const { return names_; }
 
  private:
   friend class Outputs;
@@ -70,10 +76,12 @@ class StagedFolder {
     std::vector<std::filesystem::path> innermost_first;
   };
 
-  std::vector<std::string> names_;
+  Outputs& outputs_;
+  std::vector<std::string> earlier_;
+  std::vector<std::string> claimed_;
   MadeFolder made_;
   FolderLock lock_;
-  StagingArea area_;
+  std::optional<StagingArea> area_;
 };
 
 /// All that one command writes. It appears whole or not at all: it is written aside, and moved into
@@ -85,15 +93,13 @@ class Outputs {
   explicit Outputs(std::vector<std::filesystem::path> inputs);
 
   StagedFile& file(const std::filesystem::path& destination);
-  /// `names` are all that a result of this kind may consist of, and every such result has the
-  /// first. An earlier result is replaced whole. Where there is none, a file with one of these
-  /// names is the user's own, and the folder is refused.
-  StagedFolder& folder(const std::filesystem::path& destination, std::vector<std::string> names);
+  StagedFolder& folder(const std::filesystem::path& destination);
 
   /// Throws Interrupted, and moves nothing, after a request to stop.
   void commit();
 
  private:
+  friend class StagedFolder;
   void claim(const std::filesystem::path& output);
 
   std::vector<std::filesystem::path> inputs_;

@@ -6,7 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fmt/format.h>
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -23,24 +25,10 @@ namespace {
 
 constexpr std::string_view kLockName = ".roadsense-lock";
 constexpr std::string_view kStagingPrefix = ".roadsense-";
-constexpr std::string_view kRandomPart = "XXXXXX";
 
-bool has_staging_name(const fs::path& folder) {
-  const std::string name = folder.filename();
-  return name.starts_with(kStagingPrefix) &&
-         name.size() == kStagingPrefix.size() + kRandomPart.size();
-}
-
-/// Those of release 1 have no lock, and must be told from a user's own `.roadsense-backup`.
-bool is_staging_area(const fs::path& folder) {
-  if (!has_staging_name(folder)) return false;
-  std::error_code gone;
-  const fs::file_status status = fs::symlink_status(folder, gone);
-  if (!fs::is_directory(status)) return false;
-  const std::string ending = folder.filename().string().substr(kStagingPrefix.size());
-  const bool is_word = std::ranges::all_of(ending, [](char c) { return c >= 'a' && c <= 'z'; });
-  return fs::exists(folder / kLockName, gone) ||
-         ((status.permissions() & fs::perms::all) == fs::perms::owner_all && !is_word);
+/// How the names of the staging areas for one output begin.
+std::string staging_prefix(const fs::path& output) {
+  return fmt::format("{}{:016x}-", kStagingPrefix, fs::hash_value(output));
 }
 
 /// The lock goes last, so that a process which is killed meanwhile leaves what the next can clear.
@@ -60,47 +48,44 @@ bool still_names(const fs::path& file, int descriptor) {
          named.st_ino == opened.st_ino;
 }
 
-/// An earlier file is given up only for one that is on the disk, and which has its permissions.
-void prepare_replacement(const Move& move) {
-  if (move.from.empty() || !fs::is_regular_file(move.to)) return;
-  const int descriptor = open(move.from.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) throw_write_error(errno, move.to);
-  fchmod(descriptor, static_cast<mode_t>(fs::status(move.to).permissions() & fs::perms::all));
-  const int error = fdatasync(descriptor) == 0 ? 0 : errno;
-  close(descriptor);
-  if (error != 0) throw_write_error(error, move.to);
-}
-
-/// Returns an `errno`. It makes system calls only, so that the child of a vfork may run it.
+/// Returns an `errno`, having undone the moves before the one that failed. It makes system calls
+/// only, so that the child of a vfork may run it.
 int make_moves(const std::vector<Move>& moves) {
-  for (const Move& move : moves) {
-    const int result =
-        move.from.empty() ? unlink(move.to.c_str()) : rename(move.from.c_str(), move.to.c_str());
-    if (result != 0) return errno;
+  for (auto move = moves.begin(); move != moves.end(); ++move) {
+    if (rename(move->from.c_str(), move->to.c_str()) == 0) continue;
+    const int error = errno;
+    for (auto made = std::reverse_iterator(move); made != moves.rend(); ++made) {
+      rename(made->to.c_str(), made->from.c_str());
+    }
+    return error;
   }
   return 0;
 }
 
 /// No system call renames several files, so a child does, in a session that no signal to this
 /// process or its group reaches. It borrows our memory, which fork() would have to copy.
-[[gnu::noinline]] pid_t start_moves(const std::vector<Move>& moves) {
+[[gnu::noinline]] pid_t start_moves(const std::vector<Move>& moves, int report) {
   const pid_t child = vfork();
   if (child != 0) return child;
   setsid();
-  _exit(make_moves(moves));
+  const int error = make_moves(moves);
+  _exit(write(report, &error, sizeof error) < 0 ? 1 : 0);
 }
 
+/// The outcome comes through a pipe: where SIGCHLD is ignored, an exit status is lost.
 int make_moves_in_child(const std::vector<Move>& moves) {
+  std::array<int, 2> report{};
+  if (pipe2(report.data(), O_CLOEXEC) != 0) return errno;
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const pid_t child = start_moves(moves);
-  int error = child < 0 ? errno : 0;
-  int status = 0;
-  if (child > 0 && waitpid(child, &status, 0) == child) {
-    error = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
-  }
+  const pid_t child = start_moves(moves, report[1]);
+  int error = child < 0 ? errno : EINTR;
+  close(report[1]);
+  [[maybe_unused]] const auto bytes = read(report[0], &error, sizeof error);
+  close(report[0]);
+  if (child > 0) waitpid(child, nullptr, 0);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return error;
 }
@@ -110,7 +95,7 @@ int make_moves_in_child(const std::vector<Move>& moves) {
 void throw_write_error(int error, const fs::path& file) {
   fs::path shown;
   for (const fs::path& part : file) {
-    if (!has_staging_name(part)) shown /= part;
+    if (!part.string().starts_with(kStagingPrefix)) shown /= part;
   }
   throw std::system_error(error, std::generic_category(), "cannot write " + shown.string());
 }
@@ -144,10 +129,17 @@ void FolderLock::require() const {
   if (descriptor_ < 0) throw_write_error(error_, file_.parent_path());
 }
 
-StagingArea::StagingArea(const fs::path& parent) {
+StagingArea::StagingArea(const fs::path& parent, const fs::path& output) {
+  const std::string prefix = staging_prefix(output);
+  std::error_code ignored;
+  for (fs::directory_iterator entry(parent, ignored), end; entry != end; entry.increment(ignored)) {
+    if (!entry->path().filename().string().starts_with(prefix) || entry->is_symlink()) continue;
+    std::optional<FolderLock> lock(std::in_place, entry->path());
+    if (lock->held()) remove_staging_area(entry->path(), lock);
+  }
   // Until it is locked, another process may take it for dead and clear it.
   while (!lock_ || lock_->held_by_another() || !fs::exists(path_)) {
-    std::string pattern = (parent / kStagingPrefix).concat(kRandomPart);
+    std::string pattern = parent / (prefix + "XXXXXX");
     if (mkdtemp(pattern.data()) == nullptr) throw_write_error(errno, parent);
     path_ = pattern;
     lock_.emplace(path_);
@@ -157,17 +149,17 @@ StagingArea::StagingArea(const fs::path& parent) {
 
 StagingArea::~StagingArea() { remove_staging_area(path_, lock_); }
 
-void clear_dead_staging(const fs::path& parent) {
-  std::error_code ignored;
-  for (fs::directory_iterator entry(parent, ignored), end; entry != end; entry.increment(ignored)) {
-    if (!is_staging_area(entry->path())) continue;
-    std::optional<FolderLock> lock(std::in_place, entry->path());
-    if (lock->held()) remove_staging_area(entry->path(), lock);
-  }
+void prepare_replacement(const Move& move) {
+  if (!fs::is_regular_file(move.to)) return;
+  const int descriptor = open(move.from.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw_write_error(errno, move.to);
+  fchmod(descriptor, static_cast<mode_t>(fs::status(move.to).permissions() & fs::perms::all));
+  const int error = fdatasync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  if (error != 0) throw_write_error(error, move.to);
 }
 
 void move_together(const std::vector<Move>& moves) {
-  for (const Move& move : moves) prepare_replacement(move);
   const int error = moves.size() > 1 ? make_moves_in_child(moves) : make_moves(moves);
   if (error != 0) throw_write_error(error, moves.back().to);
 }

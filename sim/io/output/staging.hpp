@@ -33,7 +33,9 @@ class FolderLock {
 /// A hidden folder in `parent`, which is locked while this object lives and removed with it.
 class StagingArea {
  public:
-  explicit StagingArea(const std::filesystem::path& parent);
+  /// It clears the areas that dead processes left for the same `output`, a path from `parent`. It
+  /// spares all others, since a lock may hold on one machine only.
+  StagingArea(const std::filesystem::path& parent, const std::filesystem::path& output);
   ~StagingArea();
   StagingArea(const StagingArea&) = delete;
   StagingArea& operator=(const StagingArea&) = delete;
@@ -45,16 +47,16 @@ class StagingArea {
   std::optional<FolderLock> lock_;
 };
 
-/// Removes the staging areas in `parent` whose processes have died.
-void clear_dead_staging(const std::filesystem::path& parent);
-
-/// A rename. With no `from`, `to` is removed.
 struct Move {
   std::filesystem::path from;
   std::filesystem::path to;
 };
 
-/// Makes the moves in order. Once the first is made, killing this process does not stop the rest.
+/// An earlier file is given up only for one that is on the disk, and which has its permissions.
+void prepare_replacement(const Move& move);
+
+/// Makes the moves in order, all or none. Once the first is made, killing this process does not
+/// stop the rest.
 void move_together(const std::vector<Move>& moves);
 
 }  // namespace roadsense

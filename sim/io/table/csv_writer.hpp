@@ -1,29 +1,22 @@
 #pragma once
 
-#include <concepts>
 #include <ostream>
-#include <string>
 #include <string_view>
+
+#include "sim/io/table/table_writer.hpp"
 
 namespace roadsense {
 
-/// Writes a table cell by cell: `CsvWriter(out).row("segment", "mean").row(id, 41.5)`.
-class CsvWriter {
+class CsvWriter final : public TableWriter {
  public:
   explicit CsvWriter(std::ostream& out) : out_(out) {}
 
+  using TableWriter::cell;
   /// Quoted where it must be, and with an apostrophe before what could pass for a formula.
-  CsvWriter& cell(std::string_view text);
-  /// The shortest digits that read back to the same value. NaN is an empty cell.
-  CsvWriter& cell(double number);
-  CsvWriter& cell(std::integral auto number) { return plain(std::to_string(number)); }
-  CsvWriter& end_row();
-
-  template <class... Cells>
-  CsvWriter& row(const Cells&... cells) {
-    (cell(cells), ...);
-    return end_row();
-  }
+  CsvWriter& cell(std::string_view text) override;
+  /// The shortest digits that read back to the same value.
+  CsvWriter& cell(double number) override;
+  CsvWriter& end_row() override;
 
  private:
   CsvWriter& plain(std::string_view text);

@@ -95,6 +95,9 @@ class Policies {
   std::exception_ptr failure_;
 };
 
+/// A file's name, or a cell that a message quotes, need not be UTF-8.
+nb::object to_text(const std::string& bytes);
+
 /// Appends each warning to `lines`, which must outlive the result.
 Warn collect_warnings(nb::handle lines);
 nb::dict network_arrays(const Network& network);
@@ -102,5 +105,6 @@ Registry::Entry registry_entry(nb::handle entry, Policies& policies);
 
 void bind_view(nb::module_& module);
 void bind_simulation(nb::module_& module);
+void bind_use_cases(nb::module_& module);
 
 }  // namespace roadsense::python

@@ -12,8 +12,8 @@
 #include <system_error>
 
 #include "core/base/interrupt.hpp"
-#include "sim/cli/console.hpp"
 #include "sim/io/output/staged_output.hpp"
+#include "sim/io/text/memory_file.hpp"
 #include "sim/python/native/bindings.hpp"
 
 namespace roadsense::python {
@@ -49,31 +49,10 @@ class InterruptRelay {
   static inline struct sigaction pythons_ {};
 };
 
-/// A file's name, or a cell that a message quotes, need not be UTF-8.
-nb::object to_text(const std::string& bytes) {
-  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
-}
-
-std::vector<const char*> to_argv(const std::vector<nb::bytes>& words) {
-  std::vector<const char*> argv{"roadsense"};
-  for (const nb::bytes& word : words) argv.push_back(word.c_str());
-  return argv;
-}
-
-nb::object run_command(const std::vector<nb::bytes>& words, nb::list entries, nb::handle warnings) {
-  Policies policies(std::move(entries), Policies::Fault::ends_call);
-  const std::vector<const char*> argv = to_argv(words);
-  std::string said;
-  const Console console{[&](const std::string& text) { said += text; }, collect_warnings(warnings)};
-  policies.call_engine([&] {
-    run_command_line(static_cast<int>(argv.size()), argv.data(), policies.registry(), console);
-  });
-  return to_text(said);
-}
-
 int run_program(const std::vector<nb::bytes>& words, nb::list entries) {
   const Policies policies(std::move(entries), Policies::Fault::ends_run);
-  const std::vector<const char*> argv = to_argv(words);
+  std::vector<const char*> argv{"roadsense"};
+  for (const nb::bytes& word : words) argv.push_back(word.c_str());
   const nb::gil_scoped_release unlocked;
   return main(static_cast<int>(argv.size()), argv.data(), policies.registry());
 }
@@ -109,6 +88,10 @@ void translate(const std::exception_ptr& thrown, void* input_error) {
 }
 
 }  // namespace
+
+nb::object to_text(const std::string& bytes) {
+  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+}
 
 Policies::Policies(nb::list entries, Fault fault) : entries_(std::move(entries)), fault_(fault) {
   for (const nb::handle entry : entries_) registry_.add(registry_entry(entry, *this));
@@ -207,10 +190,15 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(translate, input_error);
 
   module.attr("VERSION") = ROADSENSE_VERSION;
-  module.def("run_command", run_command);
+  nb::class_<roadsense::MemoryFile>(module, "MemoryFile")
+      .def("__init__",
+           [](roadsense::MemoryFile* file, const nb::bytes& path, const nb::bytes& bytes) {
+             new (file) roadsense::MemoryFile(path.c_str(), {bytes.c_str(), bytes.size()});
+           });
   module.def("run_program", run_program);
   module.def("save_files", save_files);
   module.def("built_in_policies", built_in_policies);
   bind_view(module);
   bind_simulation(module);
+  bind_use_cases(module);
 }

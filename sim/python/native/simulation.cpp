@@ -14,8 +14,8 @@
 #include <variant>
 
 #include "core/base/step_time.hpp"
-#include "sim/cli/command.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/app/use_case.hpp"
+#include "sim/engine/observer.hpp"
 #include "sim/io/network/read_network.hpp"
 #include "sim/python/native/bindings.hpp"
 #include "sim/python/native/turns.hpp"
@@ -28,7 +28,7 @@ using Moves = std::map<AgentId, Walk>;
 
 Scenario load(const nb::bytes& scenario, const std::vector<nb::bytes>& set,
               const Policies& policies) {
-  ScenarioArguments arguments{scenario.c_str()};
+  ScenarioRequest arguments{scenario.c_str()};
   for (const nb::bytes& pair : set) arguments.set.emplace_back(pair.c_str());
   return arguments.load(policies.registry());
 }
@@ -47,145 +47,123 @@ nb::tuple to_arrays(Field field) {
   return nb::make_tuple(to_array(std::move(field.mean)), to_array(std::move(field.sd)));
 }
 
-class Run {
+/// Lets Python reach a Simulation safely: its steps run without the GIL, and its views are on loan.
+class BoundSimulation {
  public:
   /// No `threads` is one a processor.
-  Run(const nb::bytes& scenario, const std::vector<nb::bytes>& set, nb::list entries,
-      nb::handle warnings, std::optional<int> threads, bool scored)
+  BoundSimulation(const nb::bytes& scenario, const std::vector<nb::bytes>& set, nb::list entries,
+                  nb::handle warnings, std::optional<int> threads, bool scored)
       : policies_(std::move(entries), Policies::Fault::ends_call),
         arena_(threads.value_or(+tbb::task_arena::automatic)),
         scored_(scored) {
     const Scenario loaded = load(scenario, set, policies_);
-    work([&] { setup_ = SetupCache().prepare(loaded, collect_warnings(warnings)); });
-    reset(loaded.seed);
+    work([&] {
+      simulation_.emplace(SetupCache().prepare(loaded, collect_warnings(warnings)),
+                          policies_.registry());
+    });
+    if (!scored) simulation_->skip_scoring();
   }
 
   void reset(std::uint64_t seed) {
-    change([&] {
-      auto setup = std::make_shared<Setup>(*setup_);
-      setup->scenario.seed = seed;
-      snapshot_ = nullptr;
-      engine_ = std::make_unique<Engine>(setup, policies_.registry());
-      if (!scored_) engine_->skip_scoring();
-      setup_ = std::move(setup);
-    });
-    awaits_moves_ = false;
+    change([&] { simulation_->reset(seed); });
   }
 
   bool observe() {
-    expect_moves(false);
-    if (engine_->finished()) return false;
-    change([&] { snapshot_ = &engine_->observe(); });
-    awaits_moves_ = true;
-    return true;
+    bool went_on = false;
+    change([&] { went_on = simulation_->observe(); });
+    return went_on;
   }
 
   void act(const Moves& moves) {
-    expect_moves(true);
-    try {
-      change([&] { engine_->act(moves); });
-    } catch (const InputError&) {
-      // The engine checks the moves before it does anything.
-      cut_short_ = false;
-      throw;
-    }
-    awaits_moves_ = false;
+    change([&] { simulation_->act(moves); });
   }
 
   bool step() {
-    expect_moves(false);
-    if (engine_->finished()) return false;
-    change([&] { snapshot_ = &engine_->step(); });
-    return true;
+    bool went_on = false;
+    change([&] { went_on = simulation_->step(); });
+    return went_on;
   }
 
   /// Acts and observes. Returns a reward for each of `agents`, which is 0 for one that fails.
   std::vector<double> take_turns(const std::vector<AgentId>& agents,
                                  const std::vector<std::size_t>& actions, bool by_error,
                                  std::size_t reward_segments) {
-    expect_moves(true);
     std::vector<double> rewards(agents.size());
     change([&] {
       Moves moves;
       std::vector<EarlierBelief> earlier;
       for (std::size_t i = 0; i < agents.size(); ++i) {
-        const AgentView& agent = engine_->view_of(agents[i]);
+        const AgentView& agent = simulation_->view(agents[i]);
         moves[agents[i]] = walk_for(agent, actions.at(i));
         earlier.emplace_back(agent, moves[agents[i]], reward_segments);
       }
-      engine_->act(moves);
-      snapshot_ = &engine_->observe();
+      simulation_->act(moves);
+      simulation_->observe();
+      const Snapshot& step = simulation_->snapshot();
       for (std::size_t i = 0; i < agents.size(); ++i) {
-        if (!snapshot_->agents[agents[i]].alive) continue;
-        const AgentView& now = engine_->view_of(agents[i]);
-        rewards[i] = by_error ? earlier[i].error_removed(now, snapshot_->truth)
-                              : earlier[i].variance_removed(now);
+        if (!step.agents[agents[i]].alive) continue;
+        const AgentView& now = simulation_->view(agents[i]);
+        rewards[i] =
+            by_error ? earlier[i].error_removed(now, step.truth) : earlier[i].variance_removed(now);
       }
     });
     return rewards;
   }
 
   nb::object describe(const std::vector<AgentId>& agents) {
-    expect_moves(true);
     constexpr std::size_t kCells = kActions * kFeatures;
     std::vector<float> tables(agents.size() * kCells);
     views_.clear();
     work([&] {
       for (std::size_t i = 0; i < agents.size(); ++i) {
-        describe_turns(engine_->view_of(agents[i]), std::span(tables).subspan(i * kCells, kCells));
+        describe_turns(simulation_->view(agents[i]), std::span(tables).subspan(i * kCells, kCells));
       }
     });
     return to_array(std::move(tables), {agents.size(), kActions, kFeatures});
   }
 
   nb::object view(AgentId agent) {
-    expect_moves(true);
-    return views_.emplace_back(engine_->view_of(agent), network()).object();
+    return views_.emplace_back(idle().view(agent), network()).object();
   }
 
-  nb::object network() { return policies_.network(setup().map->network); }
-  std::uint64_t seed() const { return setup().scenario.seed; }
-  bool finished() const { return engine().finished(); }
-  std::size_t planned_steps() const { return engine().planned_steps(); }
-  double time_s() const { return last().time_s; }
-  nb::tuple field() const { return to_arrays(scored().field); }
-  nb::object truth() const { return to_array(last().truth); }
+  nb::object network() { return policies_.network(idle().setup().map->network); }
+  std::uint64_t seed() { return idle().setup().scenario.seed; }
+  bool finished() { return idle().finished(); }
+  std::size_t planned_steps() { return idle().planned_steps(); }
+  double time_s() { return idle().snapshot().time_s; }
+  nb::tuple field() { return to_arrays(scored().field); }
+  nb::object truth() { return to_array(idle().snapshot().truth); }
 
   nb::tuple belief(AgentId agent) {
-    last();
     Field field;
-    work([&] { field = engine_->belief_of(agent); });
+    work([&] { field = simulation_->belief(agent); });
     if (field.mean.empty()) throw InputError("there is no working agent " + std::to_string(agent));
     return to_arrays(std::move(field));
   }
 
-  nb::dict positions() const {
-    nb::dict where;
-    for (const AgentState& agent : last().agents) {
-      if (agent.alive && !agent.path.empty()) where[nb::int_(agent.id)] = agent.path.front();
-    }
-    return where;
-  }
+  auto positions() { return idle().positions(); }
 
-  nb::dict summary() const {
+  nb::dict summary() {
     nb::dict named;
-    for (const Figure& figure : engine().summary().figures)
-      named[figure.name.c_str()] = figure.value;
+    for (const Figure& figure : idle().outcome().figures) named[figure.name.c_str()] = figure.value;
     return named;
   }
 
   nb::bytes picture() {
-    const Layer layer =
-        congestion_layer("Predicted speed", scored().field.mean, setup_->prior->free_flow_kmh);
+    const Layer layer = congestion_layer("Predicted speed", scored().field.mean,
+                                         simulation_->setup().free_flow_kmh);
     std::string png;
-    work([&] { png = map_picture(setup_->map->network, layer, {setup_->scenario.name}); });
+    work([&] {
+      png = map_picture(simulation_->setup().map->network, layer,
+                        {simulation_->setup().scenario.name});
+    });
     return nb::bytes(png.data(), png.size());
   }
 
   /// For each agent that is there or will join: its group's name, and whether that group follows
   /// a trace, or a policy of its own.
-  nb::list roster() const {
-    const Scenario& scenario = setup().scenario;
+  nb::list roster() {
+    const Scenario& scenario = idle().setup().scenario;
     nb::list agents;
     const auto add = [&](const FleetGroup& group) {
       agents.append(nb::make_tuple(group.name, !group.replay.empty(), group.policy.has_value()));
@@ -208,9 +186,14 @@ class Run {
   }
 
  private:
-  /// While the GIL is released, neither another thread nor a policy may reach the run.
+  /// While the GIL is released, neither another thread nor a policy may reach the simulation.
+  Simulation& idle() {
+    if (busy_) throw std::runtime_error("the simulation is in the middle of a step");
+    return *simulation_;
+  }
+
   void work(const std::function<void()>& job) {
-    expect_idle();
+    if (simulation_) idle();
     busy_ = true;
     try {
       policies_.call_engine([&] { arena_.execute(job); });
@@ -222,55 +205,22 @@ class Run {
   }
 
   void change(const std::function<void()>& job) {
-    expect_idle();
-    cut_short_ = true;
+    idle();
     views_.clear();
     work(job);
-    cut_short_ = false;
   }
 
-  void expect_idle() const {
-    if (busy_) throw std::runtime_error("the simulation is in the middle of a step");
-  }
-
-  void expect_moves(bool expected) const {
-    engine();
-    if (awaits_moves_ == expected) return;
-    throw std::runtime_error(expected ? "observe() must come first" : "act() must come first");
-  }
-
-  const Setup& setup() const {
-    expect_idle();
-    return *setup_;
-  }
-
-  const Engine& engine() const {
-    expect_idle();
-    if (cut_short_) throw std::runtime_error("the last step was cut short: call reset()");
-    return *engine_;
-  }
-
-  const Snapshot& last() const {
-    engine();
-    if (snapshot_ == nullptr) throw std::runtime_error("the simulation has not taken a step yet");
-    return *snapshot_;
-  }
-
-  const Snapshot& scored() const {
+  const Snapshot& scored() {
     if (!scored_) throw std::runtime_error("the fleet's map is made only with score=True");
-    return last();
+    return idle().snapshot();
   }
 
   Policies policies_;
   tbb::task_arena arena_;
   bool scored_;
-  std::shared_ptr<const Setup> setup_;
-  std::unique_ptr<Engine> engine_;
-  const Snapshot* snapshot_ = nullptr;
+  std::optional<Simulation> simulation_;
   std::list<Loan<const AgentView>> views_;
-  bool awaits_moves_ = false;
   bool busy_ = false;
-  bool cut_short_ = false;
 };
 
 }  // namespace
@@ -278,29 +228,29 @@ class Run {
 void bind_simulation(nb::module_& module) {
   using namespace nb::literals;
   module.def("network_of", network_of);
-  nb::class_<Run>(module, "Run")
+  nb::class_<BoundSimulation>(module, "Simulation")
       .def(nb::init<const nb::bytes&, const std::vector<nb::bytes>&, nb::list, nb::handle,
                     std::optional<int>, bool>(),
            "scenario"_a, "set"_a, "entries"_a, "warnings"_a, "threads"_a.none(), "scored"_a)
-      .def("reset", &Run::reset)
-      .def("observe", &Run::observe)
-      .def("act", &Run::act)
-      .def("step", &Run::step)
-      .def("take_turns", &Run::take_turns)
-      .def("describe", &Run::describe)
-      .def("view", &Run::view)
-      .def("network", &Run::network)
-      .def("seed", &Run::seed)
-      .def("finished", &Run::finished)
-      .def("planned_steps", &Run::planned_steps)
-      .def("time_s", &Run::time_s)
-      .def("field", &Run::field)
-      .def("truth", &Run::truth)
-      .def("belief", &Run::belief)
-      .def("positions", &Run::positions)
-      .def("summary", &Run::summary)
-      .def("picture", &Run::picture)
-      .def("roster", &Run::roster);
+      .def("reset", &BoundSimulation::reset)
+      .def("observe", &BoundSimulation::observe)
+      .def("act", &BoundSimulation::act)
+      .def("step", &BoundSimulation::step)
+      .def("take_turns", &BoundSimulation::take_turns)
+      .def("describe", &BoundSimulation::describe)
+      .def("view", &BoundSimulation::view)
+      .def("network", &BoundSimulation::network)
+      .def("seed", &BoundSimulation::seed)
+      .def("finished", &BoundSimulation::finished)
+      .def("planned_steps", &BoundSimulation::planned_steps)
+      .def("time_s", &BoundSimulation::time_s)
+      .def("field", &BoundSimulation::field)
+      .def("truth", &BoundSimulation::truth)
+      .def("belief", &BoundSimulation::belief)
+      .def("positions", &BoundSimulation::positions)
+      .def("summary", &BoundSimulation::summary)
+      .def("picture", &BoundSimulation::picture)
+      .def("roster", &BoundSimulation::roster);
 }
 
 }  // namespace roadsense::python

@@ -1,15 +1,13 @@
-"""`run`, `compare` and `predict`: the program's own commands, called in this process."""
+"""The use cases. Each takes every option of the command of its name as a keyword."""
 
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from roadsense import _native
-from roadsense._native import InputError
+from roadsense._native import InputError, UseCaseCall
 from roadsense._policies import registered_policies
-from roadsense._results import Comparison, Result, file_stamps, read_files
+from roadsense._results import Comparison, Output, Result
 from roadsense._scenario import (
-    Call,
     DataBlock,
     FilePath,
     Keys,
@@ -28,15 +26,15 @@ def run(
     set: Keys | None = None,
     seed: int | None = None,
     out: FilePath | None = None,
-    threads: int | None = None,
+    **options: Any,
 ) -> Result:
-    """Simulates a scenario, as `roadsense run` does.
+    """Simulates a scenario.
 
     `set` changes dotted keys, as in `{"fleet.agents": 4}`, and None removes one. With `out`, the
-    result's files are also kept in that folder.
+    result's files are also saved in that folder. Other keywords are the command's other options,
+    such as `threads=1` or `beliefs=True`.
     """
-    with call_for(scenario, set, seed, out) as call:
-        return Result(*_execute("run", call, {"threads": threads}, kept=out is not None))
+    return Result(_call("run", scenario, set, seed, out, options))
 
 
 def compare(
@@ -44,12 +42,9 @@ def compare(
     *,
     vary: Mapping[str, Iterable[Any]] | None = None,
     seeds: int | None = None,
-    metric: str | None = None,
-    baseline: str | None = None,
     set: Keys | None = None,
     seed: int | None = None,
     out: FilePath | None = None,
-    threads: int | None = None,
     **options: Any,
 ) -> Comparison:
     """Runs every combination on the same seeds and ranks them, as `roadsense compare` does.
@@ -60,42 +55,70 @@ def compare(
     """
     if not isinstance(vary, Mapping | None):
         raise InputError("vary: expected a dict, such as {'policy': ['patrol', 'random']}")
-    with call_for(scenario, set, seed, out) as call:
-        varied = []
-        for key, values in (vary or {}).items():
-            if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
-                raise InputError(f"vary: expected a list of values for '{key}', not {values!r}")
-            varied.append(f"{key}={','.join(yaml_text(value, call.data) for value in values)}")
-        options |= {"vary": varied, "seeds": seeds, "metric": metric, "baseline": baseline}
-        options |= {"threads": threads}
-        return Comparison(*_execute("compare", call, options, kept=out is not None))
+    options |= {"vary": vary, "seeds": seeds}
+    return Comparison(_call("compare", scenario, set, seed, out, options))
 
 
 def predict(
     scenario: Scenario,
     observations: FilePath | Any,
     *,
-    at: Any = None,
-    ahead: Any = None,
-    every: Any = None,
-    holdout: float | None = None,
     set: Keys | None = None,
     seed: int | None = None,
     out: FilePath | None = None,
-    threads: int | None = None,
     **options: Any,
 ) -> Result:
-    """Maps the speeds from probe records with no simulation, as `roadsense predict` does.
+    """Maps the speeds from probe records, with no simulation.
 
-    `observations` is a file, a pandas DataFrame or a dict of columns. `at` is a moment or a list
-    of them. Other keywords are the command's other options.
+    `observations` is a file, a pandas DataFrame or a dict of columns. Other keywords are the
+    command's other options, such as `ahead="15min"`; `at` and `route` may be lists.
     """
-    with call_for(scenario, set, seed, out) as call:
-        if not isinstance(observations, str | os.PathLike):
-            observations = _records(observations).save(call.data)["file"]
-        options |= {"observations": observations, "at": at, "ahead": ahead, "every": every}
-        options |= {"holdout": holdout, "threads": threads}
-        return Result(*_execute("predict", call, options, kept=out is not None))
+    options["observations"] = observations
+    return Result(_call("predict", scenario, set, seed, out, options))
+
+
+def match(
+    scenario: Scenario,
+    observations: FilePath | Any,
+    *,
+    set: Keys | None = None,
+    seed: int | None = None,
+    **options: Any,
+) -> Output:
+    """Finds the roads that GPS traces drove, as the table `matched`. `out` is a file for it."""
+    return Output(
+        _call("match", scenario, set, seed, None, options | {"observations": observations})
+    )
+
+
+def place(
+    scenario: Scenario,
+    *,
+    set: Keys | None = None,
+    seed: int | None = None,
+    out: FilePath | None = None,
+    **options: Any,
+) -> Result:
+    """Chooses `count` sites for fixed detectors, as the table `detectors`.
+
+    `existing` and `candidates` are each a file or a list of ids.
+    """
+    for name in ("existing", "candidates"):
+        if isinstance(ids := options.get(name), Iterable) and not isinstance(ids, str):
+            options[name] = ",".join(map(str, ids))
+    return Result(_call("place", scenario, set, seed, out, options))
+
+
+def fit(
+    scenario: Scenario,
+    observations: FilePath | Any = None,
+    *,
+    set: Keys | None = None,
+    seed: int | None = None,
+    **options: Any,
+) -> Output:
+    """Learns a model from history or probe records. `out` is a file for it, for `model.file`."""
+    return Output(_call("fit", scenario, set, seed, None, options | {"observations": observations}))
 
 
 def _records(table: Any) -> DataBlock:
@@ -108,21 +131,35 @@ def _records(table: Any) -> DataBlock:
     return DataBlock({"observations.csv": content}, {"file": "observations.csv"}, {})
 
 
-def _execute(
-    command: str, call: Call, options: dict[str, Any], *, kept: bool
-) -> tuple[dict[str, bytes], str]:
-    """Returns the files that the command wrote, and what it printed."""
-    words = [command.encode(), *(word for pair in call.set for word in (b"--set", pair))]
-    for name, given in (options | {"out": call.out}).items():
-        flag = "--" + name.replace("_", "-")
-        values = plain_value(given, call.data)
-        for value in values if isinstance(values, list) else [values]:
-            if value is not None and value is not False:
-                words += [to_word(flag)] if value is True else [to_word(flag), to_word(str(value))]
-    # So that it is not taken for an option.
-    words.append(b"./" * call.scenario.startswith(b"-") + call.scenario)
+def _call(
+    command: str,
+    scenario: Scenario,
+    set: Keys | None,
+    seed: int | None,
+    folder: FilePath | None,
+    options: dict[str, Any],
+) -> UseCaseCall:
+    vary = options.pop("vary", None)
+    if not isinstance(vary, Mapping | None):
+        raise InputError("vary: expected a dict, such as {'policy': ['patrol', 'random']}")
+    with call_for(scenario, set, seed, folder) as call:
+        for key, values in (vary or {}).items():
+            if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+                raise InputError(f"vary: expected a list of values for '{key}', not {values!r}")
+            texts = (yaml_text(value, call.data) for value in values)
+            options.setdefault("vary", []).append(f"{key}={','.join(texts)}")
+        if not isinstance(records := options.get("observations"), str | os.PathLike | None):
+            options["observations"] = call.data.lend(_records(records))["file"]
 
-    earlier = file_stamps(call.out)
-    said = _native.run_command(words, registered_policies(), call.warnings)
-    lines = [line for line in said.splitlines() if kept or str(call.out) not in line]
-    return read_files(call.out, earlier), "\n".join(lines).strip()
+        arguments: dict[str, list[bytes | bool]] = {
+            "SCENARIO": [call.scenario],
+            "--set": [*call.set],
+        }
+        for name, given in ({"out": folder} | options).items():
+            values = plain_value(given, call.data)
+            if values is not None:
+                arguments["--" + name.replace("_", "-")] = [
+                    value if isinstance(value, bool) else to_word(str(value))
+                    for value in (values if isinstance(values, list) else [values])
+                ]
+        return UseCaseCall(command, arguments, registered_policies(), call.warnings)

@@ -102,7 +102,7 @@ class Network:
         config = {"long_length": ["m"], "speed": ["km/h"], "crs": [crs]}
         files = {"link.csv": links, "node.csv": _table(nodes), "config.csv": _table(config)}
         units = {"length_unit": "m"} | ({} if crs else {"coordinate_unit": "m"})
-        return cls._read(DataBlock(files, {"file": ""}, units))
+        return cls._read(DataBlock(files, {"file": "link.csv"}, units))
 
     @classmethod
     def from_segments(

@@ -1,53 +1,86 @@
-"""What the commands write, read back."""
+"""What the use cases give back."""
 
-import csv
 import html
-import io
 import json
-import re
-from functools import cached_property
-from pathlib import Path
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from roadsense._native import UseCaseCall
+
 Table: TypeAlias = dict[str, NDArray[Any]]
 """Columns by name, as `pandas.DataFrame` takes them. What was not measured is NaN."""
 
-# These stay text even where they look like numbers, so that 007 is not 7.
-_TEXT_COLUMNS = {"segment", "name", "clock", "case", "day", "reference", "verdict", "error"}
-_READ_ENDINGS = {".csv", ".json", ".geojson", ".html", ".png", ".svg", ".yaml"}
-_FORMULA_GUARD = re.compile(r"^'(?=[' ]*[=+@-])")
-_NOT_A_NUMBER = re.compile(r"_|^0\d")
+_Value = TypeVar("_Value")
+_LARGEST_EXACT = 2**53
 
 
-def _column(name: str, cells: tuple[str, ...]) -> NDArray[Any]:
-    if name not in _TEXT_COLUMNS and not any(map(_NOT_A_NUMBER.search, cells)):
-        for kind in (np.int64, np.float64):
-            try:
-                return np.array([cell or "nan" for cell in cells], dtype=kind)
-            except (ValueError, OverflowError):
-                pass
-    return np.array([_FORMULA_GUARD.sub("", cell) for cell in cells], dtype=object)
+class _OnDemand(Mapping[str, _Value]):
+    """Makes each value when it is first asked for."""
+
+    def __init__(self, makers: dict[str, Callable[[], _Value]]) -> None:
+        self._makers = makers
+        self._made: dict[str, _Value] = {}
+
+    def __getitem__(self, name: str) -> _Value:
+        if name not in self._made:
+            self._made[name] = self._makers[name]()
+        return self._made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._makers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+    def __repr__(self) -> str:
+        return f"<{', '.join(self)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
-def _read_table(content: bytes) -> Table:
-    header, *rows = csv.reader(io.StringIO(content.decode(errors="backslashreplace"), newline=""))
-    columns = zip(*rows, strict=True) if rows else [()] * len(header)
-    return {name: _column(name, cells) for name, cells in zip(header, columns, strict=True)}
+def _column(cells: NDArray[np.float64] | list[str]) -> NDArray[Any]:
+    if isinstance(cells, list):
+        return np.array(cells, dtype=object)
+    is_whole = (np.abs(cells) < _LARGEST_EXACT) & (cells == np.floor(cells))
+    return cells.astype(np.int64) if is_whole.all() else cells
 
 
-class _Output:
-    """A command's files, held in memory. Each `NAME.csv` is the table `NAME`."""
+def _table(call: UseCaseCall, index: int) -> Table:
+    return {name: _column(cells) for name, cells in call.table(index).items()}
 
-    def __init__(self, files: dict[str, bytes], text: str) -> None:
-        #: By name, such as "report.html".
-        self.files = files
-        self._text = text
+
+class Output:
+    """A result in memory. Printed, it is what its command prints.
+
+    Each file `NAME.csv` is also the table `NAME`.
+    """
+
+    def __init__(self, call: UseCaseCall) -> None:
+        names = sorted((name, i) for i, name in enumerate(call.names()) if name != "replay.cbor.gz")
+        #: By name, such as "report.html". A report or a picture is drawn when it is asked for.
+        self.files: Mapping[str, bytes] = _OnDemand(
+            {name: partial(call.file, index) for name, index in names}
+        )
+        #: Every table, by name.
+        self.tables: Mapping[str, Table] = _OnDemand(
+            {
+                name.removesuffix(".csv").replace("-", "_"): partial(_table, call, index)
+                for name, index in names
+                if name.endswith(".csv")
+            }
+        )
+        self._text = call.text().strip()
 
     def __getattr__(self, name: str) -> Table:
-        if name.startswith("_") or name == "files":
+        if name.startswith("_") or name == "tables":
             raise AttributeError(name)
         if name not in self.tables:
             raise AttributeError(f"there is no table '{name}', but: {', '.join(self.tables)}")
@@ -59,20 +92,11 @@ class _Output:
     def __repr__(self) -> str:
         return self._text
 
-    @cached_property
-    def tables(self) -> dict[str, Table]:
-        """Every table, by name."""
-        return {
-            name.removesuffix(".csv").replace("-", "_"): _read_table(content)
-            for name, content in self.files.items()
-            if name.endswith(".csv")
-        }
 
+class Result(Output):
+    """Of `run`, with the tables `metrics`, `field` and `observations`, or of `predict` or `place`.
 
-class Result(_Output):
-    """Of `run`, with the tables `metrics`, `field` and `observations`, or of `predict`.
-
-    Printed, it is what the command prints. A notebook shows its map.
+    A notebook shows its map.
     """
 
     @cached_property
@@ -84,7 +108,7 @@ class Result(_Output):
         return self.files["map.png"]
 
 
-class Comparison(_Output):
+class Comparison(Output):
     """Of `compare`, with the tables `ranking` and `runs`. Printed, it is the ranking."""
 
     @cached_property
@@ -103,18 +127,3 @@ class Comparison(_Output):
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(self._text)}</pre>"
-
-
-def read_files(folder: Path, earlier: dict[str, tuple[int, int]]) -> dict[str, bytes]:
-    """The files of a result, less those that are as they were `earlier`: the user's own."""
-    return {
-        name: (folder / name).read_bytes()
-        for name, stamp in file_stamps(folder).items()
-        if earlier.get(name) != stamp
-    }
-
-
-def file_stamps(folder: Path) -> dict[str, tuple[int, int]]:
-    """What tells each file in `folder` from one that replaces it."""
-    files = [file for file in folder.glob("*") if file.suffix in _READ_ENDINGS and file.is_file()]
-    return {file.name: (file.stat().st_ino, file.stat().st_mtime_ns) for file in sorted(files)}

@@ -1,4 +1,4 @@
-"""Spells Python's values as the command line takes them."""
+"""Spells Python's values as scenarios have them, and lends arrays to the readers."""
 
 import csv
 import datetime
@@ -8,23 +8,23 @@ import json
 import os
 import re
 import sys
-import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from roadsense._native import InputError, save_files
+from roadsense._native import InputError, MemoryFile, save_files
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Keys: TypeAlias = Mapping[str, Any]
 Scenario: TypeAlias = FilePath | Keys
 """A built-in scenario's name, a file, or a dict with a file's keys."""
 
+_NO_FOLDER = Path("/in-memory")
 _PLAIN_YAML = re.compile(r"(?!null$)\w([\w./:+-]*[\w/])?", re.IGNORECASE)
 
 
@@ -37,22 +37,33 @@ class DataBlock:
     """A block of a scenario whose files are in memory. Those go through the usual readers."""
 
     files: Mapping[str, bytes]
-    #: The keys that name a file, each with one of `files`, or with "" for the folder of them all.
+    #: The keys that name a file, each with one of `files`.
     file_keys: Mapping[str, str]
     other_keys: Keys
 
     def _data_block(self) -> "DataBlock":
         return self
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        """Writes the files where no others are replaced, and returns the block's keys."""
+
+@dataclass
+class Data:
+    """The blocks of one call. Readers take their files from memory."""
+
+    #: Where they are also saved, since a kept result names them.
+    folder: Path | None
+    lent: list[MemoryFile] = field(default_factory=list)
+
+    def lend(self, block: DataBlock) -> dict[str, Any]:
+        """Returns the block's keys."""
         digest = hashlib.sha256()
-        for name, content in self.files.items():
+        for name, content in block.files.items():
             digest.update(name.encode() + content)
-        place = folder / digest.hexdigest()[:12]
-        save_files(to_word(place), dict(self.files))
-        paths = {key: str(place / name) for key, name in self.file_keys.items()}
-        return {**paths, **self.other_keys}
+        place = (self.folder or _NO_FOLDER) / digest.hexdigest()[:12]
+        if self.folder is not None:
+            save_files(to_word(place), dict(block.files))
+        self.lent += [MemoryFile(to_word(place / name), data) for name, data in block.files.items()]
+        paths = {key: str(place / name) for key, name in block.file_keys.items()}
+        return {**paths, **block.other_keys}
 
 
 def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> bytes:
@@ -69,12 +80,12 @@ def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> byt
     return text.getvalue().encode()
 
 
-def plain_value(value: Any, folder: Path) -> Any:
-    """`value` in the types of JSON. Networks and traffic are saved in `folder`."""
+def plain_value(value: Any, data: Data) -> Any:
+    """`value` in the types of JSON."""
     if value is None or isinstance(value, str | bool | int | float):
         return value
     if hasattr(value, "_data_block"):
-        return plain_value(value._data_block().save(folder), folder)
+        return plain_value(data.lend(value._data_block()), data)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, datetime.timedelta):
@@ -84,22 +95,22 @@ def plain_value(value: Any, folder: Path) -> Any:
     if isinstance(value, np.generic):
         in_time = isinstance(value, np.datetime64 | np.timedelta64)
         return plain_value(
-            (value.astype(f"{value.dtype.char}8[us]") if in_time else value).item(), folder
+            (value.astype(f"{value.dtype.char}8[us]") if in_time else value).item(), data
         )
     if isinstance(value, Mapping):
-        return {str(key): plain_value(item, folder) for key, item in value.items()}
+        return {str(key): plain_value(item, data) for key, item in value.items()}
     if hasattr(value, "is_multigraph"):
         raise InputError("a graph goes into a scenario as Network.from_networkx(graph)")
     if getattr(value, "ndim", 1) > 1:
         raise InputError("a table of speeds goes into a scenario as Traffic(speeds, network, ...)")
     if isinstance(value, Iterable) and not isinstance(value, bytes):
-        return [plain_value(item, folder) for item in value]
+        return [plain_value(item, data) for item in value]
     raise InputError(f"a scenario cannot hold {value!r}")
 
 
-def yaml_text(value: Any, folder: Path) -> str:
+def yaml_text(value: Any, data: Data) -> str:
     """One value as YAML. Text stays text, and is quoted only where it has to be."""
-    plain = plain_value(value, folder)
+    plain = plain_value(value, data)
     if isinstance(plain, str) and _PLAIN_YAML.fullmatch(plain):
         return plain
     return json.dumps(plain, ensure_ascii=False)
@@ -119,10 +130,7 @@ class Call:
 
     scenario: bytes
     set: list[bytes]
-    #: For the files of networks, traffic and records that came as arrays.
-    data: Path
-    #: Where a result goes. It lasts only for the call, unless the user named it.
-    out: Path
+    data: Data
     warnings: list[str]
 
 
@@ -133,36 +141,32 @@ def call_for(
     """Spells a scenario as a file and `--set` pairs, and passes the engine's warnings on."""
     if not isinstance(set, Mapping | None):
         raise InputError("set: expected a dict of dotted keys, such as {'fleet.agents': 4}")
-    with tempfile.TemporaryDirectory(prefix="roadsense-") as scratch:
-        # A kept result names its data, so that must be kept too.
-        data = Path(scratch) if out is None else Path(out).absolute() / "data"
-        changes: list[tuple[str, Any]] = []
-        if isinstance(scenario, Mapping):
-            # As changes to an empty scenario, whose paths count from the current folder.
-            changes += scenario.items()
-            empty = DataBlock({"python.yaml": b"version: 1\n"}, {"file": "python.yaml"}, {})
-            scenario = empty.save(data)["file"]
-        if not isinstance(scenario, str | os.PathLike):
-            raise InputError(f"expected a scenario's name, path or dict, not {scenario!r}")
-        changes += (set or {}).items()
-        changes += [] if seed is None else [("seed", seed)]
-        pairs = [
-            to_word(f"{key}={'' if value is None else yaml_text(value, data)}")
-            for key, value in changes
-        ]
-        call = Call(
-            to_word(scenario), pairs, data, Path(scratch, "out") if out is None else Path(out), []
-        )
-        # A message names a file of arrays without the folder that is about to go.
-        passing = re.compile(re.escape(scratch) + "/[0-9a-f]+/")
-        try:
-            yield call
-        except InputError as fault:
-            fault.args = (passing.sub("", str(fault)),)
-            raise
-        finally:
-            for line in call.warnings:
-                warnings.warn(passing.sub("", line), InputWarning, stacklevel=_frames_to_user())
+    data = Data(None if out is None else Path(out).resolve() / "data")
+    changes: list[tuple[str, Any]] = []
+    if isinstance(scenario, Mapping):
+        # As changes to an empty scenario, whose paths count from the current folder.
+        changes += scenario.items()
+        scenario = _NO_FOLDER / "python.yaml"
+        data.lent.append(MemoryFile(to_word(scenario), b"{}"))
+    if not isinstance(scenario, str | os.PathLike):
+        raise InputError(f"expected a scenario's name, path or dict, not {scenario!r}")
+    changes += (set or {}).items()
+    changes += [] if seed is None else [("seed", seed)]
+    pairs = [
+        to_word(f"{key}={'' if value is None else yaml_text(value, data)}")
+        for key, value in changes
+    ]
+    call = Call(to_word(scenario), pairs, data, [])
+    made_up_folder = re.compile(f"{_NO_FOLDER}/([0-9a-f]+/)?")
+    try:
+        yield call
+    except InputError as fault:
+        fault.args = (made_up_folder.sub("", str(fault)),)
+        raise
+    finally:
+        data.lent.clear()
+        for line in call.warnings:
+            warnings.warn(made_up_folder.sub("", line), InputWarning, stacklevel=_frames_to_user())
 
 
 def _frames_to_user() -> int:

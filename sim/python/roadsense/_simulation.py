@@ -46,7 +46,7 @@ class Simulation:
         if threads is not None:
             threads = whole_number("threads", threads, 1, _MOST_THREADS)
         with call_for(scenario, set, seed) as call:
-            self._run = _native.Run(
+            self._run = _native.Simulation(
                 call.scenario, call.set, registered_policies(), call.warnings, threads, bool(score)
             )
 

@@ -58,12 +58,12 @@ SceneInfo make_scene_info(const Setup& setup, std::size_t planned_steps) {
     stations.push_back(name.in(setup.map->network));
   return {.name = setup.scenario.name,
           .network = {setup.map, &setup.map->network},
-          .free_flow_kmh = setup.prior->free_flow_kmh,
+          .free_flow_kmh = setup.free_flow_kmh,
           .support = setup.prior->support.segments,
           .start = setup.start,
           .step_s = step_s,
           .sd_top_kmh = sd_top_kmh,
-          .error_top_kmh = round_top(top_for_most(setup.prior->free_flow_kmh) / 4),
+          .error_top_kmh = round_top(top_for_most(setup.free_flow_kmh) / 4),
           .age_top_min = round_top(std::min(duration_s, 60 * step_s) / 60),
           .made_up = !setup.recorded,
           .stations = std::move(stations)};

@@ -50,13 +50,6 @@ struct ViewOptions {
   bool shows(Overlay overlay) const { return overlays[static_cast<std::size_t>(overlay)]; }
 };
 
-/// What one agent knows, by SegmentIndex.
-struct OwnMap {
-  Field field;
-  /// The newest visit that it has made or heard of; minus infinity where there is none.
-  std::vector<double> last_heard_s;
-};
-
 /// One instant of a run.
 struct Moment {
   std::shared_ptr<const Snapshot> now;

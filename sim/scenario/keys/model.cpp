@@ -12,6 +12,8 @@ namespace {
 constexpr Range kMemory{Dimension::time, 0.001, kDecadeSeconds, spelling::kForever};
 constexpr spelling::Names<2> kTails{"heavy", "normal"};
 
+constexpr spelling::Names<2> kUsualSpeeds{"tuned", "plain"};
+
 Binding history_file(SpeedFile& o) {
   return block(speed_file(o)).then([&o](const Entry& entry) {
     if (o.file.empty()) throw entry.error("needs a 'file'");
@@ -63,6 +65,7 @@ Binding districts(DistrictOptions& o) {
 Binding model(ModelOptions& o, std::span<const Registry::KernelEntry> kernels) {
   const Keys rows{
       {"history", history(o), "True for the traffic's rows before time.start, or another file."},
+      {"usual", choice(o.plain_usual_speeds, kUsualSpeeds), "How history becomes usual speeds."},
       {"file", path(o.file), "A model saved by fit."},
       {"kernel", kernel(o, kernels), "How segments' speeds go together."},
       {"mean", quantity(o.mean_kmh, kSpeed), "The prior mean."},

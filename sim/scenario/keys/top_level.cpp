@@ -11,11 +11,12 @@ namespace {
 Binding version() {
   const auto check = [](const Entry& entry) {
     if (entry.count(1) <= kScenarioVersion) return;
-    throw entry.error(fmt::format("this release reads scenarios of version {}, not {}",
-                                  kScenarioVersion, entry.text()));
+    throw entry.error(
+        fmt::format("must be at most {} in this release, not {}", kScenarioVersion, entry.text()));
   };
   return Binding{check, [](Output&) { return Value::scalar(std::to_string(kScenarioVersion)); }}
-      .with_schema(fmt::format(R"({{"const": {}}})", kScenarioVersion));
+      .with_schema(
+          fmt::format(R"({{"type": "integer", "minimum": 1, "maximum": {}}})", kScenarioVersion));
 }
 
 Binding congestion(double& below) {

@@ -102,7 +102,7 @@ PriorErrors run_through_period(const Setup& setup, std::deque<Trial>& trials,
       static_cast<std::size_t>(steps_before(time.duration_s.value_or(0), time.step_s));
   const auto affordable = static_cast<std::size_t>(kMostScoredPairs / detectors / targets.size());
   const std::size_t stride = 1 + steps / std::max(affordable, kLeastScoredSteps);
-  const auto truth = make_truth(setup);
+  const auto truth = make_traffic(setup);
   PriorErrors prior;
   for (std::size_t number = 0; number < steps; ++number) {
     Step step{static_cast<double>(number) * time.step_s};

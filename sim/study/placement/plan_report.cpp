@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/io/output/geojson_writer.hpp"
-#include "sim/io/table/csv_writer.hpp"
 #include "sim/render/map/scene_info.hpp"
 
 namespace roadsense {
@@ -35,21 +34,19 @@ std::string from_to(double before_kmh, double after_kmh) {
   return fmt::format("from {} to {} km/h", fixed(before_kmh, decimals), fixed(after_kmh, decimals));
 }
 
-void write_sites(const Setup& setup, const DetectorPlan& plan, StagedFolder& folder) {
-  OutputFile table(folder / "detectors.csv");
-  CsvWriter csv(table);
-  csv.row("rank", "segment", "expected_gain_kmh", "expected_rmse_kmh", "chance_of_traffic", "name");
+void write_sites(const Setup& setup, const DetectorPlan& plan, TableWriter& table) {
+  table.row("rank", "segment", "expected_gain_kmh", "expected_rmse_kmh", "chance_of_traffic",
+            "name");
   for (std::size_t i = 0; i < plan.sites.size(); ++i) {
     const Segment& segment = setup.map->network.segment(plan.sites[i]);
-    csv.row(i + 1, segment.id, gain_kmh(plan, i), plan.rmse_kmh[i + 1],
-            setup.reading_chance[plan.sites[i]], segment.name);
+    table.row(i + 1, segment.id, gain_kmh(plan, i), plan.rmse_kmh[i + 1],
+              setup.reading_chance[plan.sites[i]], segment.name);
   }
-  table.finish();
-  if (!setup.map->projection) return;
+}
 
-  OutputFile features(folder / "detectors.geojson");
+void write_site_features(const Setup& setup, const DetectorPlan& plan, std::ostream& out) {
   const SceneInfo clock = clock_of(setup);
-  GeoJsonWriter geojson(features, *setup.map,
+  GeoJsonWriter geojson(out, *setup.map,
                         {{"start_time", clock.clock_at(0)},
                          {"end_time", clock.clock_at(setup.scenario.time.duration_s.value_or(0))},
                          {"traffic", is_made_up(setup) ? "made up" : "recorded"},
@@ -61,23 +58,19 @@ void write_sites(const Setup& setup, const DetectorPlan& plan, StagedFolder& fol
                                       {"chance_of_traffic", setup.reading_chance[plan.sites[i]]}});
   }
   geojson.finish();
-  features.finish();
 }
 
 void write_errors(const DetectorPlan& plan, std::span<const PlanCheck::Row> checked,
-                  StagedFolder& folder) {
-  OutputFile table(folder / "error-by-count.csv");
-  CsvWriter csv(table);
-  csv.row("count", "expected_rmse_kmh", "rmse_kmh", "random_rmse_kmh", "random_low_kmh",
-          "random_high_kmh");
+                  TableWriter& table) {
+  table.row("count", "expected_rmse_kmh", "rmse_kmh", "random_rmse_kmh", "random_low_kmh",
+            "random_high_kmh");
   for (std::size_t count = 0; count < plan.rmse_kmh.size(); ++count) {
     const auto found = std::ranges::find(checked, count, &PlanCheck::Row::count);
     const PlanCheck::Row row =
         found != checked.end() ? *found : PlanCheck::Row{count, NAN, NAN, NAN, NAN};
-    csv.row(count, plan.rmse_kmh[count], row.rmse_kmh, row.random_rmse_kmh, row.random_low_kmh,
-            row.random_high_kmh);
+    table.row(count, plan.rmse_kmh[count], row.rmse_kmh, row.random_rmse_kmh, row.random_low_kmh,
+              row.random_high_kmh);
   }
-  table.finish();
 }
 
 Chart error_by_count(const DetectorPlan& plan, std::span<const PlanCheck::Row> checked) {
@@ -180,32 +173,19 @@ std::string PlanReport::outcome() const {
                             check->gain_kmh() / check->random_gain_kmh());
 }
 
-void PlanReport::write(const Reproduction& reproduction, bool light, StagedFolder& folder) const {
+Page PlanReport::page(std::span<const std::string> warnings) const {
   const Network& network = setup.map->network;
-  std::span<const PlanCheck::Row> checked;
-  if (check) checked = check->rows;
-  write_sites(setup, plan, folder);
-  write_errors(plan, checked, folder);
-  const Layer gains = gain_layer(plan);
-  const std::vector<MapPin> pins = pins_of(plan);
-  write_file(folder / "map.png",
-             map_picture(network, gains,
-                         {.subtitle = setup.scenario.name + ", " + detectors_of(plan),
-                          .light = light,
-                          .made_up = is_made_up(setup),
-                          .pins = pins}));
-
   Page page("Where detectors should go", setup.scenario.name,
             fmt::format("{} on {}, for {}", detectors_of(plan),
                         many(network.size(), "road segment"), period_of(setup)),
             is_made_up(setup));
   page.answer(expectation());
+  page.warnings(warnings);
   std::vector<Finding> findings{
       {"Best site", fmt::format("{} takes {:.3f} km/h from the error by itself.",
                                 road_name(network.segment(plan.sites[0])), gain_kmh(plan, 0))},
       {"How many", returns_of(plan)},
-      {"Tried", outcome()},
-      {"Caution", caution()}};
+      {"Tried", outcome()}};
   std::erase_if(findings, [](const Finding& finding) { return finding.text.empty(); });
   page.findings(findings);
 
@@ -214,10 +194,10 @@ void PlanReport::write(const Reproduction& reproduction, bool light, StagedFolde
       fmt::format("Sites are numbered by rank{}. Point at a road for its name and figures.",
                   plan.existing.empty() ? "" : ", and purple dots are existing detectors"));
   RoadFigure figure(network);
-  figure.add(gains, "%");
+  figure.add(gain_layer(plan), "%");
   figure.add(amount_layer("Error left", "Expected error with all detectors (km/h)", plan.sd_kmh),
              "km/h");
-  figure.add_pins(pins);
+  figure.add_pins(pins_of(plan));
   page.map(figure, period_of(setup));
   page.heading("Sites");
   page.paragraph(fmt::format(
@@ -229,9 +209,37 @@ void PlanReport::write(const Reproduction& reproduction, bool light, StagedFolde
   page.paragraph(
       "An error is a root mean square over the roads with traffic, by the task's weights. The "
       "sites were chosen from the model and its history, with no speed of this period.");
-  page.chart(error_by_count(plan, checked), folder / "error-by-count.svg");
-  page.reproduction(reproduction);
-  write_file(folder / "report.html", page.html());
+  return page;
+}
+
+void PlanReport::add_to(ResultFiles& files, const Reproduction& reproduction, bool light,
+                        const std::vector<std::string>& warnings) const {
+  std::span<const PlanCheck::Row> checked;
+  if (check) checked = check->rows;
+  files.add_table("detectors.csv",
+                  [*this](TableWriter& table) { write_sites(setup, plan, table); });
+  if (setup.map->projection) {
+    files.add("detectors.geojson",
+              [*this](std::ostream& out) { write_site_features(setup, plan, out); });
+  }
+  files.add_table("error-by-count.csv",
+                  [=, *this](TableWriter& table) { write_errors(plan, checked, table); });
+  files.add("map.png", [=, *this](std::ostream& out) {
+    const std::vector<MapPin> pins = pins_of(plan);
+    out << map_picture(setup.map->network, gain_layer(plan),
+                       {.subtitle = setup.scenario.name + ", " + detectors_of(plan),
+                        .light = light,
+                        .made_up = is_made_up(setup),
+                        .pins = pins});
+  });
+  const Chart chart =
+      add_chart(files, "error-by-count.svg", error_by_count(plan, checked), is_made_up(setup));
+  files.add("report.html", [=, *this](std::ostream& out) {
+    Page whole = page(warnings);
+    whole.chart(chart);
+    whole.reproduction(reproduction);
+    out << whole.html();
+  });
 }
 
 }  // namespace roadsense

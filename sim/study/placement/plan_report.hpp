@@ -1,19 +1,12 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 
-#include "sim/io/output/staged_output.hpp"
 #include "sim/study/placement/plan_check.hpp"
 #include "sim/study/report/page.hpp"
 
 namespace roadsense {
-
-/// All that a PlanReport writes. The first is one that no user would have of their own.
-inline constexpr std::array kPlanFiles{
-    "error-by-count.csv", "error-by-count.svg", "detectors.csv", "detectors.geojson", "map.png",
-    "report.html"};
 
 /// A plan of detectors in words, tables and pictures.
 struct PlanReport {
@@ -27,7 +20,10 @@ struct PlanReport {
   std::string caution() const;
   /// How the plan did on the true speeds, or why it was not tried.
   std::string outcome() const;
-  void write(const Reproduction& reproduction, bool light, StagedFolder& folder) const;
+  /// What it refers to must outlive the files.
+  void add_to(ResultFiles& files, const Reproduction& reproduction, bool light,
+              const std::vector<std::string>& warnings) const;
+  Page page(std::span<const std::string> warnings) const;
 };
 
 }  // namespace roadsense

@@ -6,7 +6,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
-#include "sim/io/output/output_file.hpp"
 #include "sim/io/text/assets.hpp"
 #include "sim/render/canvas/markup.hpp"
 #include "sim/render/map/map_parts.hpp"
@@ -51,9 +50,12 @@ Page::Page(const std::string& kind, const std::string& title, const std::string&
   element("h1", title);
   paragraph(subtitle);
   if (!made_up) return;
-  warning(std::string(kMadeUpLabel) +
+  element(
+      "p",
+      std::string(kMadeUpLabel) +
           ". The speeds behind this report were generated, not measured: they show how the method "
-          "behaves, and say nothing of any real road or day.");
+          "behaves, and say nothing of any real road or day.",
+      "warning");
 }
 
 void Page::element(std::string_view tag, const std::string& text, std::string_view style) {
@@ -91,7 +93,9 @@ void Page::paragraph(const std::string& text) {
   if (!text.empty()) element("p", text);
 }
 
-void Page::warning(const std::string& text) { element("p", text, "warning"); }
+void Page::warnings(std::span<const std::string> texts) {
+  for (const std::string& text : texts) element("p", text, "warning");
+}
 
 void Page::table(const TextTable& table) {
   if (table.rows.size() < 2) return;
@@ -110,11 +114,12 @@ void Page::table(const TextTable& table) {
   html_ += "</table></div>\n";
 }
 
-void Page::chart(Chart chart, const std::filesystem::path& svg_file) {
-  if (made_up_) chart.caveat = kMadeUpLabel;
-  const std::string svg = chart_svg(chart);
-  write_file(svg_file, svg);
-  html_ += svg;
+void Page::chart(const Chart& chart) { html_ += chart_svg(chart); }
+
+Chart add_chart(ResultFiles& files, std::string name, Chart chart, bool made_up) {
+  if (made_up) chart.caveat = kMadeUpLabel;
+  files.add(std::move(name), [chart](std::ostream& out) { out << chart_svg(chart); });
+  return chart;
 }
 
 void Page::map(const RoadFigure& figure, const std::string& period, std::size_t first_frame) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "sim/io/output/result_files.hpp"
 #include "sim/render/chart/chart.hpp"
 #include "sim/study/report/road_figure.hpp"
 #include "sim/study/report/text_table.hpp"
@@ -44,11 +44,10 @@ class Page {
   void findings(std::span<const Finding> findings);
   void heading(const std::string& text);
   void paragraph(const std::string& text);
-  void warning(const std::string& text);
+  void warnings(std::span<const std::string> texts);
   /// One with no row under its header is left out.
   void table(const TextTable& table);
-  /// Also writes the chart to `svg_file`.
-  void chart(Chart chart, const std::filesystem::path& svg_file);
+  void chart(const Chart& chart);
   /// At most one a page.
   void map(const RoadFigure& figure, const std::string& period, std::size_t first_frame = 0);
   void reproduction(const Reproduction& reproduction);
@@ -61,5 +60,8 @@ class Page {
   std::string html_;
   bool made_up_;
 };
+
+/// Adds a chart as an SVG file, and returns it as a page should show it too.
+Chart add_chart(ResultFiles& files, std::string name, Chart chart, bool made_up);
 
 }  // namespace roadsense

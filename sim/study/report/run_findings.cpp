@@ -25,7 +25,8 @@ class Figures {
 /// Such as `9% less than`.
 std::string against(double value, double reference) {
   const double change = value / reference - 1;
-  if (!(std::abs(change) >= 0.005)) return "no better than";
+  if (std::abs(value - reference) < std::max(0.005 * reference, 0.005)) return "no better than";
+  if (reference < 0.05) return "more than";
   return fmt::format("{} {} than", percent(std::abs(change)), change < 0 ? "less" : "more");
 }
 
@@ -151,11 +152,19 @@ std::string run_answer(const RunSummary& summary) {
   if (!f.has("agent_rmse")) {
     return "No map could be scored: after the warm-up, there was no true speed or no car.";
   }
-  return fmt::format(
-      "With {} on the road, a car's map of the speeds is typically off by {:.1f} km/h. That "
-      "error is {} the {:.1f} km/h of going by the usual speeds alone.",
-      many(f["agents"], "car"), f["agent_rmse"], against(f["agent_rmse"], f["prior_rmse"]),
-      f["prior_rmse"]);
+  const std::string cars = f["mean_agents"] == f["agents"]
+                               ? many(f["agents"], "car") + " on the road"
+                               : fmt::format("{:.1f} of {} on the road on average",
+                                             f["mean_agents"], many(f["agents"], "car"));
+  const std::string text = fmt::format(
+      "With {}, a car's map of the speeds is typically off by {:.1f} km/h. That error is {} the "
+      "{:.1f} km/h of ",
+      cars, f["agent_rmse"], against(f["agent_rmse"], f["prior_rmse"]), f["prior_rmse"]);
+  if (!summary.prior_is_a_guess) return text + "going by the usual speeds alone.";
+  return text + fmt::format(
+                    "a guess made with no history. A history that gave each road's own mean speed "
+                    "would be off by {:.1f} km/h.",
+                    f["road_mean_rmse"]);
 }
 
 std::vector<KeyFigure> run_key_figures(const RunSummary& summary) {

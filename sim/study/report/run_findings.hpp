@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/engine/engine.hpp"
+#include "sim/engine/observer.hpp"
 #include "sim/study/report/page.hpp"
 
 // What a run came to, for a reader who knows traffic and no statistics.

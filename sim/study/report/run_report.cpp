@@ -158,20 +158,20 @@ void add_routes(Page& page, const Network& network, const RunSummary& summary) {
 
 }  // namespace
 
-RunReport::RunReport(const Setup& setup, const Engine& engine, SceneInfo scene_info)
+RunReport::RunReport(const Setup& setup, SceneInfo scene_info, std::size_t planned_steps)
     : setup_(setup),
-      engine_(engine),
       scene_info_(std::move(scene_info)),
       figure_(setup.map->network),
-      stride_(1 + engine.planned_steps() / (figure_.most_frames() - 1)) {}
+      stride_(1 + planned_steps / (figure_.most_frames() - 1)) {}
 
-void RunReport::add(const Snapshot& step) {
-  timeline_.add(step);
-  const bool due = step.step % stride_ == 0 && frames_ + 1 < figure_.most_frames();
-  if (due || engine_.finished()) add_frame(step);
+void RunReport::on_step(const Simulation& simulation) {
+  timeline_.on_step(simulation);
+  const bool due = simulation.snapshot().step % stride_ == 0 && frames_ + 1 < figure_.most_frames();
+  if (due || simulation.finished()) add_frame(simulation);
 }
 
-void RunReport::add_frame(const Snapshot& step) {
+void RunReport::add_frame(const Simulation& simulation) {
+  const Snapshot& step = simulation.snapshot();
   const Network& network = setup_.map->network;
   const std::vector<double>& free_flow_kmh = scene_info_.free_flow_kmh;
   std::vector<Point> cars;
@@ -180,8 +180,9 @@ void RunReport::add_frame(const Snapshot& step) {
   for (const AgentState& agent : step.agents) {
     if (!agent.alive || agent.path.empty()) continue;
     if (cars.empty()) {
-      speeds_kmh = engine_.belief_of(agent.id).mean;
-      heard_s = engine_.last_heard_s(agent.id);
+      OwnMap own = simulation.own_map(agent.id);
+      speeds_kmh = std::move(own.field.mean);
+      heard_s = std::move(own.last_heard_s);
     }
     cars.push_back(network.point_along(agent.path.front(), agent.start_share));
   }
@@ -216,8 +217,7 @@ void RunReport::add_whole_run_layers(const SegmentOutcomes& segments) {
   figure_.add_pins(stations);
 }
 
-void RunReport::write(const RunSummary& summary, const std::string& scenario_yaml,
-                      StagedFolder& folder) {
+Page RunReport::page(const RunSummary& summary, std::span<const std::string> warnings) const {
   const Scenario& scenario = setup_.scenario;
   const Network& network = setup_.map->network;
   const std::string period = scene_info_.period_until(timeline_.time_s.back() + scene_info_.step_s);
@@ -226,6 +226,7 @@ void RunReport::write(const RunSummary& summary, const std::string& scenario_yam
                         many(network.size(), "road segment"), period),
             scene_info_.made_up);
   page.answer(run_answer(summary));
+  page.warnings(warnings);
   page.key_figures(run_key_figures(summary));
   page.findings(run_findings(setup_, summary));
 
@@ -233,7 +234,6 @@ void RunReport::write(const RunSummary& summary, const std::string& scenario_yam
   page.paragraph(
       fmt::format("Point at a road for its name and figures. Black dots are cars{}.",
                   scene_info_.stations.empty() ? "" : ", and purple ones base stations"));
-  add_whole_run_layers(summary.segments);
   page.map(figure_, period, busiest_frame_);
   page.heading("Where the map is weak");
   page.paragraph("segments.csv has every road's figures, for a spreadsheet or a GIS.");
@@ -250,11 +250,22 @@ void RunReport::write(const RunSummary& summary, const std::string& scenario_yam
       scenario.time.warmup_s > 0 ? ", after the first " + duration_text(scenario.time.warmup_s)
                                  : "",
       percent(scenario.congested_below)));
-  page.chart(error_over_time(timeline_), folder / "over-time.svg");
-  page.chart(calibration(summary), folder / "calibration.svg");
-  page.table(all_figures(summary));
-  page.reproduction({{"roadsense", "run", "scenario.yaml"}, scenario_yaml});
-  write_file(folder / "report.html", page.html());
+  return page;
+}
+
+void RunReport::add_to(ResultFiles& files, const RunSummary& summary,
+                       const std::string& scenario_yaml, const std::vector<std::string>& warnings) {
+  add_whole_run_layers(summary.segments);
+  const bool made_up = scene_info_.made_up;
+  const std::array charts{add_chart(files, "over-time.svg", error_over_time(timeline_), made_up),
+                          add_chart(files, "calibration.svg", calibration(summary), made_up)};
+  files.add("report.html", [=, &summary, report = shared_from_this()](std::ostream& out) {
+    Page page = report->page(summary, warnings);
+    for (const Chart& chart : charts) page.chart(chart);
+    page.table(all_figures(summary));
+    page.reproduction({{"roadsense", "run", "scenario.yaml"}, scenario_yaml});
+    out << page.html();
+  });
 }
 
 }  // namespace roadsense

@@ -1,34 +1,30 @@
 #pragma once
 
-#include <array>
-
-#include "sim/io/output/staged_output.hpp"
+#include "sim/io/output/result_files.hpp"
 #include "sim/render/map/scene_info.hpp"
+#include "sim/study/report/page.hpp"
 #include "sim/study/report/road_figure.hpp"
 #include "sim/study/runner/record.hpp"
 
 namespace roadsense {
 
-/// All that a RunReport writes.
-inline constexpr std::array kRunReportFiles{"report.html", "over-time.svg", "calibration.svg"};
-
 /// The report of a single run, which is gathered as the run goes.
-class RunReport {
+class RunReport final : public Observer, public std::enable_shared_from_this<RunReport> {
  public:
-  /// `setup` and `engine` must outlive this object.
-  RunReport(const Setup& setup, const Engine& engine, SceneInfo scene_info);
+  /// `setup` must outlive this object.
+  RunReport(const Setup& setup, SceneInfo scene_info, std::size_t planned_steps);
 
-  /// After each of the engine's steps.
-  void add(const Snapshot& step);
-  /// `scenario_yaml` is the scenario.yaml that stands beside it.
-  void write(const RunSummary& summary, const std::string& scenario_yaml, StagedFolder& folder);
+  void on_step(const Simulation& simulation) override;
+  /// `report.html` and its charts. `scenario_yaml` is the scenario.yaml that stands beside them.
+  void add_to(ResultFiles& files, const RunSummary& summary, const std::string& scenario_yaml,
+              const std::vector<std::string>& warnings);
 
  private:
-  void add_frame(const Snapshot& step);
+  void add_frame(const Simulation& simulation);
+  Page page(const RunSummary& summary, std::span<const std::string> warnings) const;
   void add_whole_run_layers(const SegmentOutcomes& segments);
 
   const Setup& setup_;
-  const Engine& engine_;
   SceneInfo scene_info_;
   Timeline timeline_;
   RoadFigure figure_;

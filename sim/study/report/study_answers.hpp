@@ -12,8 +12,4 @@ namespace roadsense {
 /// For each group: which entry is best, and whether its lead can be told from chance.
 std::vector<std::string> study_answers(const Study& study, const Ranking& ranking);
 
-/// A sentence for each group whose order by a car's own map is not that by the best of all cars'
-/// maps.
-std::vector<std::string> ranking_differences(const Study& study);
-
 }  // namespace roadsense

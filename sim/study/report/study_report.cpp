@@ -7,7 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "sim/io/network/read_network.hpp"
 #include "sim/study/report/charts.hpp"
 #include "sim/study/report/study_answers.hpp"
 #include "sim/study/report/tables.hpp"
@@ -33,12 +32,8 @@ std::vector<std::size_t> runs_to_map(const Study& study, const Ranking& ranking)
   return runs;
 }
 
-void add_maps(Page& page, const Study& study, const Ranking& ranking) {
-  std::vector<std::size_t> runs = runs_to_map(study, ranking);
-  if (runs.empty()) return;
+void add_maps(Page& page, const Study& study, std::vector<std::size_t> runs, const RoadMap& map) {
   const NetworkOptions source = study.plan.scenario(runs.front()).network;
-  // Not the runs' own set-up, for which a study that is only ranked again would learn its model.
-  const RoadMap map = read_network(source, [](const std::string&) {});
   RoadFigure figure(map.network);
   const std::size_t entries = runs.size();
   std::erase_if(runs, [&](std::size_t run) {
@@ -90,9 +85,7 @@ void add_answers(Page& page, const Study& study, const Ranking& ranking,
     add(study.plan.entry_factor ? "Other settings" : "Smaller fleets",
         {answers.rbegin() + 1, answers.rend()});
   }
-  add("Whose map", ranking_differences(study));
   page.findings(findings);
-  for (const std::string& failure : study.failures()) page.warning(failure);
 }
 
 /// Means of the figures that a paper's table would hold, whatever the ranking is on.
@@ -116,40 +109,53 @@ TextTable means_table(const Study& study, const Ranking& ranking) {
 
 }  // namespace
 
-void write_study_report(const Study& study, const Ranking& ranking,
-                        const std::optional<Target>& target, const Reproduction& reproduction,
-                        StagedFolder& folder) {
+void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCache& setups) {
+  const Study& study = findings.study;
+  const Ranking& ranking = findings.ranking;
   const Plan& plan = study.plan;
-  const bool made_up =
-      std::any_of(plan.combinations.begin(), plan.combinations.end(),
-                  [](const Combination& entry) { return !entry.scenario.traffic.recorded; });
-  Page page("Which is better", plan.base.name,
-            many(plan.runs(), "run") +
-                ". On each seed, every entry met the same traffic, starts and noise.",
-            made_up);
-  const auto add_chart = [&](const std::string& file, const std::optional<Chart>& chart) {
-    if (chart) page.chart(*chart, folder / file);
-  };
-  add_answers(page, study, ranking, target);
-  page.heading("Ranking");
-  page.paragraph(ranking_note(plan, ranking));
-  for (const TextTable& table : ranking_tables(plan, ranking)) page.table(table);
-  add_chart("ranking.svg", ranking_chart(study, ranking));
-  page.table(means_table(study, ranking));
-  page.heading("Error and its cost");
-  page.paragraph(
-      "Bands and bars are 95% intervals of the mean. Against a cost, a line joins an entry's "
-      "fleets in the order of their size.");
-  add_chart("over-time.svg", error_over_time_chart(study, ranking));
-  add_chart("fleet-size.svg", cost_chart(study, ranking, Cost::agents));
-  add_chart("bytes-sent.svg", cost_chart(study, ranking, Cost::bytes));
-  add_chart("computing-time.svg", cost_chart(study, ranking, Cost::computing_time));
-  page.heading("Calibration");
-  page.paragraph("A curve below the diagonal is overconfident, and one above it too cautious.");
-  add_chart("calibration.svg", calibration_chart(study, ranking));
-  add_maps(page, study, ranking);
-  page.reproduction(reproduction);
-  write_file(folder / "report.html", page.html());
+  const bool made_up = std::ranges::any_of(
+      plan.combinations, [](const Combination& entry) { return !entry.scenario.traffic.recorded; });
+  const Chart ranked = add_chart(files, "ranking.svg", ranking_chart(study, ranking), made_up);
+  const Chart calibrated =
+      add_chart(files, "calibration.svg", calibration_chart(study, ranking), made_up);
+  std::vector costs{
+      add_chart(files, "over-time.svg", error_over_time_chart(study, ranking), made_up)};
+  for (const auto& [name, cost] :
+       {std::pair("fleet-size.svg", Cost::agents), std::pair("bytes-sent.svg", Cost::bytes),
+        std::pair("computing-time.svg", Cost::computing_time)}) {
+    if (const auto chart = cost_chart(study, ranking, cost))
+      costs.push_back(add_chart(files, name, *chart, made_up));
+  }
+  const std::vector<std::size_t> mapped = runs_to_map(study, ranking);
+  // Not the runs' whole set-up, for which a study that is only ranked again would learn its model.
+  const auto map =
+      mapped.empty() ? nullptr
+                     : setups.map(plan.scenario(mapped.front()).network, [](const std::string&) {});
+
+  files.add("report.html", [=, &study, &ranking, &plan](std::ostream& out) {
+    Page page("Which is better", plan.base.name,
+              many(plan.runs(), "run") +
+                  ". On each seed, every entry met the same traffic, starts and noise.",
+              made_up);
+    add_answers(page, study, ranking, findings.target);
+    page.warnings(findings.warnings);
+    page.heading("Ranking");
+    page.paragraph(ranking_note(plan, ranking));
+    for (const TextTable& table : ranking_tables(plan, ranking)) page.table(table);
+    page.chart(ranked);
+    page.table(means_table(study, ranking));
+    page.heading("Error and its cost");
+    page.paragraph(
+        "Bands and bars are 95% intervals of the mean. Against a cost, a line joins an entry's "
+        "fleets in the order of their size.");
+    for (const Chart& chart : costs) page.chart(chart);
+    page.heading("Calibration");
+    page.paragraph("A curve below the diagonal is overconfident, and one above it too cautious.");
+    page.chart(calibrated);
+    if (map) add_maps(page, study, mapped, *map);
+    page.reproduction(findings.reproduction);
+    out << page.html();
+  });
 }
 
 }  // namespace roadsense

@@ -1,22 +1,23 @@
 #pragma once
 
-#include <array>
 #include <optional>
 
-#include "sim/io/output/staged_output.hpp"
 #include "sim/study/report/page.hpp"
 #include "sim/study/stats/ranking.hpp"
 #include "sim/study/stats/target.hpp"
 
 namespace roadsense {
 
-/// All that write_study_report may write.
-inline constexpr std::array kStudyReportFiles{
-    "report.html",    "ranking.svg",    "over-time.svg",     "calibration.svg",
-    "fleet-size.svg", "bytes-sent.svg", "computing-time.svg"};
+/// What a study's report tells of. The study and the ranking must outlive it.
+struct StudyFindings {
+  const Study& study;
+  const Ranking& ranking;
+  std::optional<Target> target;
+  Reproduction reproduction;
+  std::vector<std::string> warnings;
+};
 
-void write_study_report(const Study& study, const Ranking& ranking,
-                        const std::optional<Target>& target, const Reproduction& reproduction,
-                        StagedFolder& folder);
+/// `report.html` and its charts.
+void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCache& setups);
 
 }  // namespace roadsense

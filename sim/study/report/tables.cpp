@@ -4,19 +4,24 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
-#include "sim/io/table/csv_writer.hpp"
+#include "sim/io/text/text.hpp"
 
 namespace roadsense {
 namespace {
 
-void write_keys(CsvWriter& csv, const Plan& plan) {
-  for (const Factor& factor : plan.factors) csv.cell(factor.key);
+void write_keys(TableWriter& table, const Plan& plan) {
+  for (const Factor& factor : plan.factors) table.cell(factor.key);
 }
 
-void write_choices(CsvWriter& csv, const Plan& plan, std::size_t combination) {
-  for (std::size_t f = 0; f < plan.factors.size(); ++f) csv.cell(plan.label(combination, f));
+void write_choices(TableWriter& table, const Plan& plan, std::size_t combination) {
+  for (std::size_t f = 0; f < plan.factors.size(); ++f) {
+    const std::string& label = plan.label(combination, f);
+    const double number = parse_number(label).value_or(NAN);
+    // 007 stays text.
+    plan.factors[f].key != "case" && fmt::to_string(number) == label ? table.cell(number)
+                                                                     : table.cell(label);
+  }
 }
 
 /// Enough for three or four digits of the largest mean.
@@ -70,7 +75,7 @@ std::vector<std::string> text_row(const Plan& plan, const RankGroup& group, cons
 
 }  // namespace
 
-std::string runs_csv(const Study& study) {
+void write_runs(const Study& study, TableWriter& table) {
   const Plan& plan = study.plan;
   const bool dated = !plan.base.compare.days.empty();
   std::vector<Figure> columns;
@@ -80,31 +85,26 @@ std::string runs_csv(const Study& study) {
       if (std::ranges::count(columns, figure.name, &Figure::name) == 0) columns.push_back(figure);
     }
   }
-  std::ostringstream out;
-  CsvWriter csv(out);
-  write_keys(csv, plan);
-  if (dated) csv.cell("day");
-  csv.cell("seed");
-  for (const Figure& column : columns) csv.cell(column.name);
-  csv.row("error");
+  write_keys(table, plan);
+  if (dated) table.cell("day");
+  table.cell("seed");
+  for (const Figure& column : columns) table.cell(column.name);
+  table.row("error");
   for (std::size_t run = 0; run < plan.runs(); ++run) {
     const RunPlace place = plan.place(run);
-    write_choices(csv, plan, place.combination);
-    if (dated) csv.cell(plan.date(place.day));
-    csv.cell(plan.base.seed + place.seed);
-    for (const Figure& column : columns) csv.cell(study.records[run].figure(column.name));
-    csv.row(study.records[run].error);
+    write_choices(table, plan, place.combination);
+    if (dated) table.cell(plan.date(place.day));
+    table.cell(plan.base.seed + place.seed);
+    for (const Figure& column : columns) table.cell(study.records[run].figure(column.name));
+    table.row(study.records[run].error);
   }
-  return out.str();
 }
 
-std::string curves_csv(const Study& study) {
+void write_curves(const Study& study, TableWriter& table) {
   const Plan& plan = study.plan;
-  std::ostringstream out;
-  CsvWriter csv(out);
-  write_keys(csv, plan);
-  csv.row("step", "time", "runs", "observations", "bytes_sent", "agent_rmse", "low", "high", "rmse",
-          "prior_rmse");
+  write_keys(table, plan);
+  table.row("step", "time", "runs", "observations", "bytes_sent", "agent_rmse", "low", "high",
+            "rmse", "prior_rmse");
   for (std::size_t c = 0; c < plan.combinations.size(); ++c) {
     for (std::size_t step = 0;; ++step) {
       const auto samples = [&](std::vector<double> Timeline::*series) {
@@ -117,30 +117,26 @@ std::string curves_csv(const Study& study) {
       const std::size_t runs = count_measured(samples(&Timeline::time_s));
       if (runs == 0) break;
       const Interval own = mean_interval(samples(&Timeline::agent_rmse));
-      write_choices(csv, plan, c);
-      csv.row(step, mean(&Timeline::time_s), runs, mean(&Timeline::observations),
-              mean(&Timeline::bytes_sent), own.mean, own.low, own.high, mean(&Timeline::rmse),
-              mean(&Timeline::prior_rmse));
+      write_choices(table, plan, c);
+      table.row(step, mean(&Timeline::time_s), runs, mean(&Timeline::observations),
+                mean(&Timeline::bytes_sent), own.mean, own.low, own.high, mean(&Timeline::rmse),
+                mean(&Timeline::prior_rmse));
     }
   }
-  return out.str();
 }
 
-std::string ranking_csv(const Plan& plan, const Ranking& ranking) {
-  std::ostringstream out;
-  CsvWriter csv(out);
-  write_keys(csv, plan);
-  csv.row("metric", "rank", "runs", "mean", "low", "high", "reference", "difference",
-          "difference_low", "difference_high", "verdict");
+void write_ranking(const Plan& plan, const Ranking& ranking, TableWriter& table) {
+  write_keys(table, plan);
+  table.row("metric", "rank", "runs", "mean", "low", "high", "reference", "difference",
+            "difference_low", "difference_high", "verdict");
   for (const RankGroup& group : ranking.groups) {
     for (const Placing& s : group.placings) {
-      write_choices(csv, plan, s.combination);
-      csv.row(ranking.metric.name, s.rank == 0 ? "" : std::to_string(s.rank), s.runs, s.score.mean,
-              s.score.low, s.score.high, plan.combinations[s.reference].name, s.difference.mean,
-              s.difference.low, s.difference.high, verdict_name(s.verdict));
+      write_choices(table, plan, s.combination);
+      table.row(ranking.metric.name, s.rank == 0 ? NAN : static_cast<double>(s.rank), s.runs,
+                s.score.mean, s.score.low, s.score.high, plan.combinations[s.reference].name,
+                s.difference.mean, s.difference.low, s.difference.high, verdict_name(s.verdict));
     }
   }
-  return out.str();
 }
 
 std::vector<TextTable> ranking_tables(const Plan& plan, const Ranking& ranking) {

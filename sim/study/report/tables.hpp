@@ -3,16 +3,17 @@
 #include <string>
 #include <vector>
 
+#include "sim/io/table/table_writer.hpp"
 #include "sim/study/report/text_table.hpp"
 #include "sim/study/stats/ranking.hpp"
 
 // A study's results as tables: for programs in CSV, and for people as rounded text.
 namespace roadsense {
 
-std::string runs_csv(const Study& study);
+void write_runs(const Study& study, TableWriter& table);
 /// A row for each step of each combination: means over its runs.
-std::string curves_csv(const Study& study);
-std::string ranking_csv(const Plan& plan, const Ranking& ranking);
+void write_curves(const Study& study, TableWriter& table);
+void write_ranking(const Plan& plan, const Ranking& ranking, TableWriter& table);
 
 /// A table for each group.
 std::vector<TextTable> ranking_tables(const Plan& plan, const Ranking& ranking);

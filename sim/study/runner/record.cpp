@@ -9,6 +9,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr std::array kSeries{std::pair("time_s", &Timeline::time_s),
+                             std::pair("rmse", &Timeline::rmse),
+                             std::pair("prior_rmse", &Timeline::prior_rmse),
+                             std::pair("agent_rmse", &Timeline::agent_rmse),
+                             std::pair("observations", &Timeline::observations),
+                             std::pair("bytes_sent", &Timeline::bytes_sent)};
+
 /// JSON has no NaN, and holds it as null.
 double number(const Json& json) { return json.is_null() ? kUnmeasured : json.get<double>(); }
 
@@ -20,7 +27,8 @@ std::vector<double> numbers(const Json& json) {
 
 }  // namespace
 
-void Timeline::add(const Snapshot& snapshot) {
+void Timeline::on_step(const Simulation& simulation) {
+  const Snapshot& snapshot = simulation.snapshot();
   time_s.push_back(snapshot.time_s);
   rmse.push_back(figure(snapshot.scores, "rmse"));
   prior_rmse.push_back(figure(snapshot.scores, "prior_rmse"));
@@ -47,16 +55,11 @@ std::string record_json(const RunRecord& record) {
             {"bad_input", record.bad_input},
             {"figures", Json::object()},
             {"calibration", record.calibration},
-            {"time_s", record.timeline.time_s},
-            {"rmse", record.timeline.rmse},
-            {"prior_rmse", record.timeline.prior_rmse},
-            {"agent_rmse", record.timeline.agent_rmse},
-            {"observations", record.timeline.observations},
-            {"bytes_sent", record.timeline.bytes_sent},
             {"truth", record.maps.truth_kmh},
             {"mean", record.maps.mean_kmh},
             {"segment_rmse", record.maps.rmse_kmh},
             {"visits", record.maps.visits}};
+  for (const auto& [name, series] : kSeries) json[name] = record.timeline.*series;
   for (const Figure& figure : record.figures) json["figures"][figure.name] = figure.value;
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -70,12 +73,9 @@ std::optional<RunRecord> parse_record(const std::string& text) try {
   for (const Json& pair : json.at("calibration")) {
     record.calibration.emplace_back(number(pair.at(0)), number(pair.at(1)));
   }
-  record.timeline = {numbers(json.at("time_s")),
-                     numbers(json.at("rmse")),
-                     numbers(json.at("prior_rmse")),
-                     numbers(json.value("agent_rmse", Json::array())),
-                     numbers(json.value("observations", Json::array())),
-                     numbers(json.value("bytes_sent", Json::array()))};
+  for (const auto& [name, series] : kSeries) {
+    record.timeline.*series = numbers(json.value(name, Json::array()));
+  }
   record.maps = {numbers(json.at("truth")), numbers(json.at("mean")),
                  numbers(json.at("segment_rmse")), numbers(json.at("visits"))};
   return record;

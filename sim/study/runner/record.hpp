@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/engine/engine.hpp"
+#include "sim/engine/observer.hpp"
 
 namespace roadsense {
 
 /// Error at every step.
-struct Timeline {
+struct Timeline final : Observer {
   std::vector<double> time_s;
   std::vector<double> rmse;
   std::vector<double> prior_rmse;
@@ -19,7 +19,7 @@ struct Timeline {
   std::vector<double> observations;
   std::vector<double> bytes_sent;
 
-  void add(const Snapshot& snapshot);
+  void on_step(const Simulation& simulation) override;
 };
 
 /// What a report's maps show, by SegmentIndex. Speeds are those of the last step.

@@ -12,6 +12,7 @@
 
 #include "core/base/interrupt.hpp"
 #include "sim/io/packed/archive.hpp"
+#include "sim/io/text/memory_file.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/scenario/input_files.hpp"
 #include "sim/scenario/load.hpp"
@@ -84,7 +85,11 @@ std::string RunStore::fingerprint(Scenario scenario, const Registry& registry) {
       Checksum checksum;
       for (const fs::path& part :
            file == &scenario.network.file ? network_files(*file) : files_on_disk(*file)) {
-        add(checksum, std::ifstream(part, std::ios::binary));
+        if (const auto bytes = MemoryFile::bytes_at(part)) {
+          checksum.process_bytes(bytes->data(), bytes->size());
+        } else {
+          add(checksum, std::ifstream(part, std::ios::binary));
+        }
       }
       known = hex(checksum);
     }
@@ -123,6 +128,7 @@ void RunStore::read_manifest() {
     if (earlier.at("scenario") != base_fingerprint_) {
       throw refusal("holds runs of a different scenario");
     }
+    warnings = earlier.at("warnings");
   } catch (const nlohmann::json::exception&) {
     throw refusal(fmt::format("its {} is not that of a study", kManifestName));
   }
@@ -151,7 +157,7 @@ std::optional<std::string> RunStore::set_aside_outdated() {
   if (outdated.empty() && !other_version_) return std::nullopt;
   const fs::path copy = output_ / "earlier";
   fs::create_directory(copy);
-  std::vector<std::string> names = output_.names();
+  std::vector<std::string> names = output_.earlier();
   names.emplace_back(kRunsFolder);
   for (const std::string& name : names) {
     if (fs::exists(folder_ / name)) fs::copy(folder_ / name, copy / name);
@@ -168,11 +174,16 @@ std::optional<std::string> RunStore::set_aside_outdated() {
       (folder_ / place).string());
 }
 
-std::string RunStore::manifest() const {
-  const nlohmann::ordered_json json{
-      {"format_version", kFormatVersion}, {"program", ROADSENSE_VERSION},
-      {"build", library_build_id()},      {"own_code", base_own_code_},
-      {"scenario", base_fingerprint_},    {"data", data_fingerprints_}};
+std::string RunStore::manifest(const std::vector<std::string>& files) const {
+  const nlohmann::ordered_json json{{"format_version", kFormatVersion},
+                                    {"program", ROADSENSE_VERSION},
+                                    {"build", library_build_id()},
+                                    {"own_code", base_own_code_},
+                                    {"scenario", base_fingerprint_},
+                                    {"data", data_fingerprints_},
+                                    {"warnings", warnings},
+                                    {"command", "compare"},
+                                    {"files", files}};
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }
 
@@ -187,7 +198,10 @@ std::optional<RunRecord> RunStore::load(std::size_t run) const {
 }
 
 void RunStore::save_manifest() {
-  if (!std::exchange(manifest_saved_, true)) write_whole(output_, kManifestName, manifest());
+  if (std::exchange(manifest_saved_, true)) return;
+  const std::vector<std::string>& earlier = output_.earlier();
+  write_whole(output_, kManifestName,
+              manifest(earlier.empty() ? std::vector<std::string>{kManifestName} : earlier));
 }
 
 void RunStore::save(std::size_t run, const std::string& record_json) {

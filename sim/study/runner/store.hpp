@@ -27,12 +27,15 @@ class RunStore {
   /// in `earlier/`, and takes those runs out of this one. Returns a line that says so.
   std::optional<std::string> set_aside_outdated();
 
+  /// What was doubtful about the saved runs. It is saved with them.
+  std::vector<std::string> warnings;
+
   /// Empty if the run is not there, or not whole.
   std::optional<RunRecord> load(std::size_t run) const;
   /// The file appears whole or not at all.
   void save(std::size_t run, const std::string& record_json);
-  /// What the folder's runs were made from.
-  std::string manifest() const;
+  /// What the folder's runs were made from, and the study's `files`.
+  std::string manifest(const std::vector<std::string>& files) const;
 
  private:
   struct RunKey {

@@ -39,14 +39,11 @@ std::vector<std::string> Study::failures() const {
 
 RunRecord simulate(const Scenario& scenario, const Registry& registry, SetupCache& setups,
                    const Warn& warn) try {
-  Engine engine(setups.prepare(scenario, warn), registry);
+  Simulation simulation(setups.prepare(scenario, warn), registry);
   Timeline timeline;
-  while (true) {
-    stop_if_interrupted();
-    const Snapshot& snapshot = engine.step();
-    timeline.add(snapshot);
-    if (engine.finished()) return make_record(engine.summary(), std::move(timeline), snapshot);
-  }
+  simulation.add_observer(timeline);
+  while (simulation.step()) continue;
+  return make_record(simulation.outcome(), std::move(timeline), simulation.snapshot());
 } catch (const Interrupted&) {
   throw;
 } catch (const InputError& error) {

@@ -154,14 +154,13 @@ std::vector<std::size_t> find_baselines(const Plan& plan, const std::string& bas
                                fmt::join(options, "; ")));
 }
 
-Ranking rank(const Study& study, const Metric& metric, const std::vector<std::size_t>& baselines,
-             Apart apart) {
+Ranking rank(const Study& study, const Metric& metric, const std::vector<std::size_t>& baselines) {
   const Plan& plan = study.plan;
-  const bool by_setting = apart == Apart::settings && plan.entry_factor;
-  Ranking ranking{metric, by_setting ? groups_by_setting(plan) : groups_by_size(plan)};
+  Ranking ranking{metric, plan.entry_factor ? groups_by_setting(plan) : groups_by_size(plan)};
   std::vector<Placing*> compared;
   for (RankGroup& group : ranking.groups) {
     order(group, study, metric);
+    const std::size_t before = compared.size();
     for (Placing& placing : group.placings) {
       placing.reference =
           baselines.empty() ? group.placings.front().combination : baselines[placing.combination];
@@ -173,8 +172,9 @@ Ranking rank(const Study& study, const Metric& metric, const std::vector<std::si
       placing.difference = {0, 0, 0};
       placing.verdict = baselines.empty() ? Verdict::best : Verdict::baseline;
     }
+    const std::size_t others = compared.size() - before;
+    ranking.comparisons += baselines.empty() ? others * (others + 1) / 2 : others;
   }
-  ranking.comparisons = compared.size();
   for (Placing* placing : compared) judge(*placing, study, ranking);
   for (RankGroup& group : ranking.groups) {
     for (Placing& placing : group.placings) {

@@ -57,11 +57,8 @@ struct Ranking {
 /// value, `KEY=VALUE`, a case's label or a variant's name. Throws an InputError that lists them.
 std::vector<std::size_t> find_baselines(const Plan& plan, const std::string& baseline);
 
-/// What is ranked apart: each value of all keys but the first, or only each size of fleet.
-enum class Apart { settings, fleet_sizes };
-
-/// With no `baselines`, each group's best is its reference.
-Ranking rank(const Study& study, const Metric& metric, const std::vector<std::size_t>& baselines,
-             Apart apart = Apart::settings);
+/// With no `baselines`, each group's best is its reference. Since any entry might have come first,
+/// the intervals are then corrected for all pairs.
+Ranking rank(const Study& study, const Metric& metric, const std::vector<std::size_t>& baselines);
 
 }  // namespace roadsense

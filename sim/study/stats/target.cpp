@@ -26,8 +26,8 @@ bool meets(double value, const Target& target) {
 std::string answer(const Study& study, const Variant& variant, const Target& target) {
   std::string shortfall = "none of the fleets tried gave an interval";
   for (const std::size_t combination : variant.combinations) {
-    const double prior = bound(study, combination, "prior_rmse", target);
-    if (target.metric.name.ends_with("rmse") && meets(prior, target)) {
+    const double prior = bound(study, combination, target.metric.with_no_fleet(), target);
+    if (meets(prior, target)) {
       return fmt::format("the prior already meets it, with no agents (bound {:.4g})", prior);
     }
     const double value = bound(study, combination, target.metric.name, target);

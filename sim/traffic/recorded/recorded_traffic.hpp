@@ -4,12 +4,12 @@
 #include <limits>
 
 #include "core/road/speeds.hpp"
-#include "sim/traffic/traffic_source.hpp"
+#include "sim/traffic/speed_field.hpp"
 
 namespace roadsense {
 
 /// The table must outlive this.
-class RecordedTraffic final : public TrafficSource {
+class RecordedTraffic final : public SpeedField {
  public:
   explicit RecordedTraffic(const SpeedTable& table) : table_(table) {}
 

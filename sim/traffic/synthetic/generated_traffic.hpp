@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/traffic/queue.hpp"
-#include "sim/traffic/traffic_source.hpp"
+#include "sim/traffic/speed_field.hpp"
 
 namespace roadsense {
 
@@ -17,7 +17,7 @@ namespace roadsense {
 /// way that commuters take are exposed most. Bottlenecks that stay and surges that pass scale the
 /// load, both spread along roads. Speed holds up under load and then breaks down, as on a real
 /// road. Incidents come at random and send queues upstream.
-class GeneratedTraffic final : public TrafficSource {
+class GeneratedTraffic final : public SpeedField {
  public:
   /// `incident_rate` counts incidents an hour on a thousand segments. `network` must outlive this.
   GeneratedTraffic(const Network& network, std::uint64_t seed, double incident_rate);

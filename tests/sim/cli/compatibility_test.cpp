@@ -8,6 +8,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <nlohmann/json.hpp>
 
 #include "tests/sim/cli/results.hpp"
 #include "tests/support/paths.hpp"
@@ -16,7 +17,7 @@ namespace roadsense::test {
 namespace {
 
 std::filesystem::path kept(const std::string& name) {
-  return source_dir() / "tests/fixtures/version-1" / name;
+  return source_dir() / "tests/fixtures/release-1" / name;
 }
 
 void check_like_the_kept_run(const std::filesystem::path& out) {
@@ -58,7 +59,7 @@ TEST_CASE("the scenario of a saved run of version 1 means what it did, whatever 
   const std::string saved = read_file(out / "scenario.yaml");
   std::istringstream stated(read_file(kept("run/scenario.yaml")));
   for (std::string line; std::getline(stated, line);) {
-    if (line.find("file: ") != std::string::npos) continue;
+    if (line.find("file: ") != std::string::npos || line.starts_with("version")) continue;
     CHECK_MESSAGE(saved.find(line + '\n') != std::string::npos, line);
   }
 
@@ -110,6 +111,38 @@ TEST_CASE("a saved run of version 1 replays, and its observations can be predict
            "--out", scratch / "out"});
   CHECK(summary_figure(scratch / "out", "observations") ==
         summary_figure(kept("run"), "observations"));
+}
+
+TEST_CASE("the scenario of a saved run of release 2 repeats that run") {
+  for (const std::string run : {"run", "generated"}) {
+    CAPTURE(run);
+    const std::filesystem::path then = source_dir() / "tests/fixtures/release-2" / run;
+    const Scratch out;
+    succeed({"run", then / "scenario.yaml", "--out", out.path()});
+    CHECK(nlohmann::json::parse(read_file(out / "summary.json"))["warnings"].empty());
+    CHECK(read_columns(out / "field.csv")["truth"] == read_columns(then / "field.csv")["truth"]);
+    const std::string saved = read_file(out / "scenario.yaml");
+    CHECK(saved.find("motion: drive") == std::string::npos);
+    CHECK(saved.find("speeds: recorded") == std::string::npos);
+    succeed({"view", then, "--screenshot", out / "last.png"});
+  }
+}
+
+TEST_CASE("a model of release 2 loads, and each of its results is replaced whole") {
+  const Scratch copy;
+  std::filesystem::copy(source_dir() / "tests/fixtures/release-2", copy.path(), std::filesystem::copy_options::recursive);
+  const std::string town = copy / "scenario.yaml";
+  const std::string city = copy / "comparison.yaml";
+  succeed({"predict", town, "--observations", copy / "run/observations.csv", "--out", copy / "prediction"});
+  succeed({"run", town, "--set", "model={file: model.yaml}", "--out", copy / "run"});
+  succeed({"place", city, "--count", "1", "--out", copy / "detectors"});
+  succeed({"compare", city, "--vary", "policy=random", "--seeds", "1", "--out", copy / "comparison"});
+  for (const char* gone : {"prediction/fields.csv", "prediction/travel-times.csv", "run/map.svg", "run/beliefs.csv",
+                           "comparison/agent-ranking.csv", "comparison/ranking-within.csv"}) {
+    CHECK_MESSAGE(!exists(copy / gone), gone);
+  }
+  CHECK(exists(copy / "run/traces.csv"));
+  CHECK(exists(copy / "comparison/earlier/1/ranking-within.csv"));
 }
 
 }  // namespace roadsense::test

@@ -213,12 +213,11 @@ TEST_CASE_FIXTURE(Road, "a model file with no history needs no date") {
   CHECK(outcome.err.find("history") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Road, "a replay reads the truth with a warning, or reports what was recorded") {
-  CHECK(run_roadsense(run("truth", {"fleet.noise=0.1"})).err.c_str() ==
-        doctest::Contains("speeds: recorded"));
+TEST_CASE_FIXTURE(Road, "a replay reports what was recorded, or reads the truth if it is told to") {
+  succeed(run("truth", {"fleet.noise=0.1", "fleet.speeds=truth"}));
   for (const std::string& speed : column("truth/observations.csv", "speed"))
     CHECK(std::abs(std::stod(speed) - 45) < 1);
-  succeed(run("own", {"fleet.speeds=recorded", "fleet.types=[car]"}));
+  succeed(run("own", {"fleet.types=[car]"}));
   CHECK(summary_figure(*this / "own", "agents") == 40);
   for (const std::string& speed : column("own/observations.csv", "speed"))
     CHECK(std::stod(speed) == doctest::Approx(36));

@@ -6,12 +6,15 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include <csignal>
+#include <nlohmann/json.hpp>
 
 #include "core/base/interrupt.hpp"
 #include "sim/io/output/staged_output.hpp"
 #include "tests/sim/cli/results.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/program.hpp"
+#include "sim/io/output/output_file.hpp"
 
 namespace roadsense::test {
 namespace {
@@ -102,20 +105,67 @@ TEST_CASE("no command takes another's result for an earlier one of its own") {
   }
 }
 
-TEST_CASE("a file that only some results have is the user's own beside one that had none") {
+TEST_CASE("a user's own file stays, beside a result that never had one of its name") {
+  for (const std::string earlier : {"new", "release-1/run", "release-2/generated"}) {
+    CAPTURE(earlier);
+    const Scratch scratch;
+    const Words run{"run", scratch.write("tiny.yaml", kTiny), "--out", scratch / "run"};
+    earlier == "new" ? void(succeed(run)) : fs::copy(source_dir() / "tests/fixtures" / earlier, scratch / "run");
+    const Words own{"map.svg", "beliefs.csv", "field.geojson", "travel-times.csv"};
+    for (const std::string& name : own) scratch.write("run/" + name, "mine");
+    succeed(run);
+    for (const char* more : {"--svg", "--beliefs", "--set=score.routes=[[s1, s9]]"}) {
+      Words call = run;
+      call.emplace_back(more);
+      CHECK(refusal(call).c_str() == Contains("would be overwritten"));
+    }
+    for (const std::string& name : own) CHECK(read_file(scratch / "run" / name) == "mine");
+  }
+}
+
+TEST_CASE("a result is replaced whole, and its list cannot lead out of its folder") {
   const Scratch scratch;
   const std::string scenario = scratch.write("tiny.yaml", kTiny);
-  fs::copy(source_dir() / "tests/fixtures/version-1/run", scratch / "run");
-  const std::string records = scratch.write("records.csv", "time,agent,segment,speed\n0,0,s1,30\n");
-  const Words predict{"predict", scenario, "--observations", records, "--out", scratch / "map"};
-  succeed(predict);
-  for (const auto& [call, name] :
-       {std::pair(Words{"run", scenario, "--out", scratch / "run"}, "run/incidents.csv"),
-        std::pair(predict, "map/travel-times.csv")}) {
-    const fs::path own = scratch.write(name, "mine");
-    const std::string message = refusal(call);
-    CHECK(message.c_str() == Contains("would be overwritten"));
-    CHECK(read_file(own) == "mine");
+  succeed({"run", scenario, "--svg", "--out", scratch / "run"});
+  auto summary = nlohmann::json::parse(read_file(scratch / "run/summary.json"));
+  CHECK(summary["files"].size() == folder_content(scratch / "run").size());
+  summary["files"].push_back("../notes.txt");
+  scratch.write("run/summary.json", summary.dump());
+  scratch.write("notes.txt", "mine");
+  succeed({"run", scenario, "--out", scratch / "run"});
+  CHECK_FALSE(fs::exists(scratch / "run/map.svg"));
+  CHECK(fs::exists(scratch / "notes.txt"));
+}
+
+TEST_CASE("a command clears no staging folder but those of its own output") {
+  const Scratch scratch;
+  const std::string scenario = scratch.write("tiny.yaml", kTiny);
+  Outputs outputs({});
+  const fs::path staged = outputs.folder(scratch / "d") / "half.txt";
+  write_file(staged, "half");
+  // As another machine sees it, where a lock holds on one only.
+  fs::remove(staged.parent_path() / ".roadsense-lock");
+  succeed({"run", scenario, "--out", scratch / "d/second"});
+  succeed(regress(scratch, {"--out", scratch / "d/answer.csv"}));
+  CHECK(fs::exists(staged));
+}
+
+TEST_CASE("a move that fails is undone and reported, even where SIGCHLD is ignored") {
+  const Scratch scratch;
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  CHECK_THROWS_AS(move_together({{scratch.write("a", "a"), scratch / "b"}, {scratch / "none", scratch / "c"}}),
+                  std::system_error);
+  std::signal(SIGCHLD, before);
+  CHECK(folder_content(scratch.path()) == std::map<std::string, std::string>{{"a", "a"}});
+}
+
+TEST_CASE("a film that cannot be written whole is status 1, and the earlier one stays") {
+  const Scratch scratch;
+  for (const std::string name : {"f.mp4", "f.gif"}) {
+    const Outcome limited = in_shell(R"(ulimit -f 8; exec "$@")",
+        {"view", scratch.write("tiny.yaml", kTiny), "--size", "400x300", "--record", scratch.write(name, "good")});
+    CHECK(limited.status == 1);
+    CHECK(read_file(scratch / name) == "good");
   }
 }
 
@@ -163,7 +213,9 @@ TEST_CASE("a folder is locked while a command writes there, and live staging is 
   const std::string out = scratch / "out";
   {
     Outputs outputs({});
-    write_file(outputs.folder(out, {"first.txt"}) / "first.txt", "whole");
+    StagedFolder& folder = outputs.folder(out);
+    folder.claim("first.txt");
+    write_file(folder / "first.txt", "whole");
     for (const char* command : {"run", "compare"}) {
       CHECK(refusal({command, scenario, "--out", out}).c_str() == Contains("is locked"));
     }
@@ -183,11 +235,7 @@ TEST_CASE("the next run clears what a killed one left, and is not blocked by its
                                   {"run", scenario, "--set", "time.duration=3000d", "--out", out});
   REQUIRE(killed.status == 137);
   REQUIRE_FALSE(hidden_in(out).empty());
-  // One of release 1, which has no lock, and a folder of the user's own.
-  for (const std::string name : {".roadsense-x7Kq2b", ".roadsense-backup"}) {
-    scratch.write(name + "/metrics.csv", "");
-    fs::permissions(scratch / name, fs::perms::owner_all);
-  }
+  scratch.write("out/.roadsense-backup/metrics.csv", "");
   succeed({"run", scenario, "--out", out});
   CHECK(hidden_in(scratch.path()) == Words{".roadsense-backup"});
 }
@@ -216,7 +264,9 @@ TEST_CASE("after a request to stop, nothing is moved into place") {
   const Scratch scratch;
   {
     Outputs outputs({});
-    write_file(outputs.folder(scratch / "new/out", {"a"}) / "a", "text");
+    StagedFolder& folder = outputs.folder(scratch / "new/out");
+    folder.claim("a");
+    write_file(folder / "a", "text");
     set_interrupted(true);
     CHECK_THROWS_AS(outputs.commit(), Interrupted);
     set_interrupted(false);
@@ -237,7 +287,7 @@ TEST_CASE("a scenario in Windows-1252 is refused for its encoding, unless only c
 TEST_CASE("a run can be repeated though its files' names are not UTF-8") {
   const Scratch scratch;
   const std::string roads = scratch.write(
-      "K\xF6ln/town.osm", read_file(source_dir() / "tests/fixtures/version-1/town.osm"));
+      "K\xF6ln/town.osm", read_file(source_dir() / "tests/fixtures/release-1/town.osm"));
   succeed({"run", scratch.write("K\xF6ln.yaml", kTiny), "--set", "network={file: " + roads + "}",
            "--out", scratch / "first"});
   succeed({"run", scratch / "first/scenario.yaml", "--out", scratch / "again"});

@@ -107,7 +107,6 @@ TEST_CASE("an earlier result outlives a failure and Ctrl-C, and the user's files
     CHECK(folder_content(out) == before);
   }
 
-  scratch.write("out/field.geojson", "of an earlier network");
   succeed({"run", scenario, "--out", out});
   CHECK(folder_content(out) == before);
 }
@@ -127,7 +126,7 @@ TEST_CASE("run and predict do not take each other's results for their own") {
   succeed({"run", scenario, "--out", scratch / "run"});
   CHECK(
       refusal({"predict", scenario, "--observations", records, "--out", scratch / "run"}).c_str() ==
-      Contains("holds a run"));
+      Contains("holds the result of \"run\""));
   succeed({"predict", scenario, "--observations", records, "--out", scratch.path()});
   CHECK(refusal({"run", scenario, "--out", scratch.path()}).c_str() == Contains("overwritten"));
   CHECK(read_file(scenario) == kSmall);

@@ -24,9 +24,9 @@ Accuracy accuracy_of(const std::string& scenario, int seeds, std::vector<Overrid
   for (int seed = 1; seed <= seeds; ++seed) {
     changes.back() = {"seed", std::to_string(seed)};
     Run run{setups.prepare(load_scenario(scenario, changes, registry), [](const std::string&) {})};
-    Engine engine(run.setup, registry);
-    while (!engine.finished()) engine.step();
-    run.summary = engine.summary();
+    Simulation simulation(run.setup, registry);
+    while (simulation.step()) continue;
+    run.summary = simulation.outcome();
     mean.rmse += run["agent_rmse"] / seeds;
     mean.coverage95 += run["agent_coverage95"] / seeds;
     mean.coverage50 += run["coverage50"] / seeds;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/engine/engine.hpp"
+#include "sim/engine/observer.hpp"
 #include "sim/scenario/load.hpp"
 #include "sim/setup/feasibility.hpp"
 #include "tests/support/program.hpp"
@@ -42,8 +42,8 @@ TEST_CASE("every fusion method takes at least the memory that it declares") {
           kCrowdedTown, "town.yaml", {{"fusion", method.name}, {"radio", radio}}, registry);
       const double before = bytes_in_use();
       const auto setup = SetupCache().prepare(scenario, [](const std::string& /*warning*/) {});
-      Engine engine(setup, registry);
-      while (!engine.finished()) engine.step();
+      Simulation simulation(setup, registry);
+      while (simulation.step()) continue;
       CHECK_LE(least_memory_bytes(setup->scenario, setup->map->network), bytes_in_use() - before);
     }
   }

@@ -33,7 +33,7 @@ struct Town {
   RoadMap map{test::patchy_town(10)};
   SpeedGrid traffic = test::commuter_speeds(8, 1.5);
   SpeedTable recorded = test::as_recorded(traffic);
-  ModelContext context{map, &recorded, {test::kThursday + 30 * 3600, true}};
+  ModelContext context{map, &recorded, {test::kThursday + 30 * 3600, true}, 3, false, false, true};
   ModelOptions options{.history_from_traffic = true};
   std::string warnings;
   Warn warn = [this](const std::string& line) { warnings += line; };
@@ -164,7 +164,7 @@ TEST_CASE_FIXTURE(Town, "a wrong model file is refused with its cause") {
   };
   refused("", "is no model file");
   refused("version: 1\nnetwork: {file: a.osm}\n", "is no model file");
-  refused(with("model_version: 1", "model_version: 2"), "version 1 only");
+  refused(with("model_version: 2", "model_version: 3"), "up to version 2");
   refused(with("  memory:", "# memory:"), "has no 'memory'");
   refused(with("\"s3\"", "\"elsewhere\""), "no segment 'elsewhere'");
   refused(with("\"s3\"", "\"s2\""), "damaged");

@@ -49,7 +49,7 @@ class Scripted final : public FleetKnowledge {
 TEST_CASE("a route's error, bias and lost time are as worked out by hand") {
   const Network network = fork_network();
   const Prior prior{.free_flow_kmh = {60, 60, 60, 60}};
-  TravelScorer scorer(network, prior, 1);
+  TravelScorer scorer(network, prior, prior.free_flow_kmh, 1);
   Scripted fleet;
   SUBCASE("direct") { scorer.add_route({0, 3}); }
   SUBCASE("in two legs") { scorer.add_route({0, 0, 3}); }
@@ -72,7 +72,7 @@ TEST_CASE("a route's error, bias and lost time are as worked out by hand") {
 TEST_CASE("a road with no truth adds no error to a route, and nobody is routed over a closed one") {
   const Network network = fork_network();
   const Prior prior{.free_flow_kmh = {60, 60, 60, 60}};
-  TravelScorer scorer(network, prior, 1);
+  TravelScorer scorer(network, prior, prior.free_flow_kmh, 1);
   scorer.add_route({0, 3});
   scorer.score({.truth = {30, 12, 60, NAN}, .closed = {2}}, Scripted());
   CHECK(figure(scorer.figures(), "travel_time_bias") == Approx(-5.0 / 7).epsilon(1e-3));

@@ -38,11 +38,17 @@ std::vector<SegmentIndex> Run::track(AgentId agent) const {
 Run run_town(const Changes& changes, const Registry& registry) {
   std::vector<Override> overrides;
   for (const auto& change : changes) overrides.push_back({change.first, change.second});
-  const Scenario scenario = parse_scenario(kTown, "town.yaml", overrides, registry);
+  Scenario scenario = parse_scenario(kTown, "town.yaml", overrides, registry);
+  const auto says_drive = [](const auto& change) {
+    return change.second.find("drive") != std::string::npos;
+  };
+  for (FleetGroup& group : scenario.fleet) {
+    if (std::ranges::none_of(changes, says_drive)) group.motion = Motion::hop;
+  }
   Run run{SetupCache().prepare(scenario, [](const std::string& /*warning*/) {})};
-  Engine engine(run.setup, registry);
-  while (!engine.finished()) run.steps.push_back(engine.step());
-  run.summary = engine.summary();
+  Simulation simulation(run.setup, registry);
+  while (simulation.step()) run.steps.push_back(simulation.snapshot());
+  run.summary = simulation.outcome();
   return run;
 }
 

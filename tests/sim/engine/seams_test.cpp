@@ -8,8 +8,6 @@
 #include <roadsense/simulation.hpp>
 
 #include "core/agent/peer_table.hpp"
-#include "sim/engine/mobility.hpp"
-#include "sim/traffic/traffic_source.hpp"
 #include "tests/sim/engine/runs.hpp"
 
 using namespace roadsense;
@@ -94,25 +92,6 @@ class SaysInfinity final : public Policy {
   }
 };
 
-class Steady final : public TrafficSource {
- public:
-  void speeds_at(double /*clock_s*/, std::span<double> speeds_kmh) override {
-    std::ranges::fill(speeds_kmh, 33);
-  }
-};
-
-class Parked final : public Mobility {
- public:
-  bool reaches_junction(const Vehicle& /*vehicle*/,
-                        std::span<const double> /*truth*/) const override {
-    return false;
-  }
-  double move(Vehicle& /*vehicle*/, std::span<const double> /*truth*/,
-              const Turn& /*turn*/) override {
-    return 0;
-  }
-};
-
 }  // namespace
 
 TEST_CASE("a step in two halves is a step, and a reset is a fresh start") {
@@ -175,13 +154,21 @@ TEST_CASE("an infinite number in a policy's note arrives") {
   CHECK_NE(track[0], track[1]);
 }
 
-TEST_CASE("the engine runs on the traffic and the mobility that it is handed") {
-  const Registry registry;
-  Engine engine(run_town().setup, registry, std::make_unique<Steady>(), std::make_unique<Parked>());
-  const SegmentIndex start = engine.step().agents[0].path.front();
-  const Snapshot& later = engine.step();
-  CHECK_EQ(later.truth[7], 33);
-  CHECK(later.agents[0].path == std::vector{start});
+TEST_CASE("an observer is told of each step once the fleet has moved, also after a reset") {
+  struct Paths final : Observer {
+    std::vector<std::size_t> lengths;
+    void on_step(const Simulation& simulation) override {
+      lengths.push_back(simulation.snapshot().agents[0].path.size());
+    }
+  } paths;
+  Simulation simulation(run_town({{"fleet.motion", "hop"}}).setup, {});
+  simulation.add_observer(paths);
+  simulation.observe();
+  CHECK(paths.lengths.empty());
+  simulation.act();
+  simulation.reset(2);
+  simulation.step();
+  CHECK(paths.lengths == std::vector<std::size_t>{2, 2});
 }
 
 TEST_CASE("a trail that is overtaken on the radio still marks its segments") {

@@ -43,7 +43,7 @@ Setup recorded_road(std::vector<double> times_s, const std::vector<float>& speed
   return setup;
 }
 
-std::vector<double> speeds(GroundTruth& truth, double time_s) {
+std::vector<double> speeds(TrafficSource& truth, double time_s) {
   const std::span<const double> now = truth.advance_to(time_s);
   return {now.begin(), now.end()};
 }
@@ -64,7 +64,7 @@ double share_of(const std::vector<bool>& flags) {
 
 TEST_CASE("a recorded speed holds until the next row, and is unknown outside the recording") {
   Setup setup = recorded_road({160, 400}, {50, 30});
-  const auto truth = make_truth(setup);
+  const auto truth = make_traffic(setup);
   CHECK(std::isnan(truth->advance_to(0)[1]));
   CHECK(truth->advance_to(60)[1] == 50);
   CHECK(truth->advance_to(299)[1] == 50);
@@ -74,12 +74,12 @@ TEST_CASE("a recorded speed holds until the next row, and is unknown outside the
 
   setup.start.seconds = 200;
   setup.scenario.traffic.freeze = true;
-  CHECK(make_truth(setup)->advance_to(20000)[1] == 50);
+  CHECK(make_traffic(setup)->advance_to(20000)[1] == 50);
 }
 
 TEST_CASE("an incident sends a queue upstream, which clears from its head") {
   const Setup setup = recorded_road({0}, {50});
-  const auto truth = make_truth(setup);
+  const auto truth = make_traffic(setup);
   truth->advance_to(60);
   truth->start_incident(9, 900, 0.8);
   CHECK(truth->advance_to(60)[9] == doctest::Approx(10));
@@ -96,23 +96,23 @@ TEST_CASE("an incident sends a queue upstream, which clears from its head") {
 TEST_CASE("generated traffic depends on the seed and the clock, not on the steps or the start") {
   Setup setup = setup_on(generate_city({}), 7 * kHourS);
   setup.scenario.traffic.incident_rate = 20;
-  const auto stepped = make_truth(setup);
+  const auto stepped = make_traffic(setup);
   for (int minute = 0; minute < 90; minute += 7) stepped->advance_to(60.0 * minute);
   const std::vector<double> expected = speeds(*stepped, 1.5 * kHourS);
 
   Setup later = setup;
   later.start.seconds = 8.5 * kHourS;
-  CHECK(speeds(*make_truth(later), 0) == expected);
+  CHECK(speeds(*make_traffic(later), 0) == expected);
   later.scenario.traffic.freeze = true;
-  CHECK(speeds(*make_truth(later), kHourS) == expected);
+  CHECK(speeds(*make_traffic(later), kHourS) == expected);
   later.scenario.seed = 2;
-  CHECK(speeds(*make_truth(later), 0) != expected);
+  CHECK(speeds(*make_traffic(later), 0) != expected);
 }
 
 TEST_CASE("a rush hour builds and ebbs, and its jams follow roads and last") {
   const Setup setup = setup_on(generate_city({}), 0);
   const Network& city = setup.map->network;
-  const auto truth = make_truth(setup);
+  const auto truth = make_traffic(setup);
   const auto slow_at = [&](double hour) { return congested(city, speeds(*truth, hour * kHourS)); };
   const double dawn = share_of(slow_at(5.5));
   const double early = share_of(slow_at(7));
@@ -139,8 +139,8 @@ TEST_CASE("a rush hour builds and ebbs, and its jams follow roads and last") {
 
 TEST_CASE("traffic backs up behind a closed road until it reopens, with no speed limits known") {
   const Setup setup = setup_on(straight_road(12), 3 * kHourS);
-  const auto open = make_truth(setup);
-  const auto closed = make_truth(setup);
+  const auto open = make_traffic(setup);
+  const auto closed = make_traffic(setup);
   closed->set_closed(9, true);
   CHECK(open->advance_to(600)[8] > 35);
   CHECK(closed->advance_to(600)[8] < open->advance_to(600)[8] / 2);

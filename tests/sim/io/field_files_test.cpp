@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "sim/io/geo/projection.hpp"
+#include "sim/io/table/csv_writer.hpp"
 #include "tests/sim/io/files.hpp"
 
 namespace roadsense::test {
@@ -38,7 +39,8 @@ std::string geojson_of(const RoadMap& map) {
 
 TEST_CASE("no id in a CSV file becomes a formula, and numbers keep every digit") {
   std::ostringstream out;
-  write_field_csv(out, awkward_map().network, flat_field());
+  CsvWriter table(out);
+  write_field_table(table, awkward_map().network, flat_field());
   CHECK(replaced(out.str(), ",50,0.30000000000000004\n", " ") ==
         "segment,mean,sd\n"
         R"('-123#0 '=1+1 ''=1+1 '@a -5 007 "a,b" "a;b" """q""" <b> Straße total )");
@@ -50,8 +52,9 @@ TEST_CASE("the program's own observations read back to the same segments and spe
   written.reserve(kAwkwardIds.size());
   for (SegmentIndex s = 0; s < kAwkwardIds.size(); ++s) written.push_back({0.1 * s, 0, s, s / 0.3});
   std::ostringstream out;
-  write_observations_header(out);
-  write_observations(out, map.network, written);
+  CsvWriter table(out);
+  write_observations_header(table);
+  write_observations(table, map.network, written);
 
   const ProbeRecords read = Files().probes(map, out.str());
   REQUIRE(read.observations.size() == written.size());

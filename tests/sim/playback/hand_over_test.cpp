@@ -2,7 +2,9 @@
 #include <doctest/doctest.h>
 #include <tbb/global_control.h>
 
+#include <algorithm>
 #include <atomic>
+#include <roadsense/fusion.hpp>
 #include <roadsense/random.hpp>
 #include <semaphore>
 
@@ -14,46 +16,51 @@ using namespace roadsense;
 
 namespace {
 
-/// What a test sets and reads of its Counter, across the threads.
-struct Controls {
+/// Holds up, counts and breaks the steps of a run, across the threads.
+struct Controls final : Observer {
+  explicit Controls(std::ptrdiff_t steps = 1'000'000) : permits(steps) {}
+
+  void on_step(const Simulation& simulation) override {
+    ++steps_begun;
+    permits.acquire();
+    if (simulation.snapshot().step == failing_step) throw std::runtime_error("out of luck");
+  }
+
+  // ThreadSanitizer cannot see how oneTBB's own threads take turns.
+  tbb::global_control one_thread{tbb::global_control::max_allowed_parallelism, 1};
   /// Each step takes one.
-  std::counting_semaphore<> permits{1'000'000};
+  std::counting_semaphore<> permits;
   std::atomic<std::size_t> steps_begun = 0;
   std::size_t failing_step = 1'000'000;
 };
 
-/// A run of 50 steps whose map holds the step's number.
-class Counter final : public Stepper {
+/// Gives the time as every segment's speed, and its own agent's first segment as the variance.
+class Clock final : public Fusion {
  public:
-  explicit Counter(Controls& controls) : controls_(controls) {}
-
-  std::size_t planned_steps() const override { return 50; }
-  bool finished() const override { return steps_ == planned_steps(); }
-  const Snapshot& step() override {
-    ++controls_.steps_begun;
-    controls_.permits.acquire();
-    if (steps_ == controls_.failing_step) throw std::runtime_error("out of luck");
-    snapshot_.step = steps_++;
-    snapshot_.field.mean.assign(100, static_cast<double>(snapshot_.step));
-    snapshot_.agents = {{.id = 0}, {.id = 1}};
-    return snapshot_;
+  explicit Clock(const PriorView& /*prior*/) {}
+  void sense(const Reading& reading) override { first_ = first_.value_or(reading.segment); }
+  Estimate estimate(SegmentIndex /*s*/, double time_s) const override {
+    return {time_s, 1 + first_.value_or(0)};
   }
-  Event intervene(Event event) override {
-    if (std::holds_alternative<event::Fail>(event.action)) throw InputError("no such agent");
-    event.at_s = static_cast<double>(steps_);
-    return event;
-  }
-  OwnMap own_map_of(AgentId agent) const override { return {{{100.0 + agent}, {1}}, {0}}; }
-  RunSummary summary() const override { return {}; }
 
  private:
-  Controls& controls_;
-  std::size_t steps_ = 0;
-  Snapshot snapshot_;
+  std::optional<double> first_;
 };
 
+/// A run of 50 steps whose map holds the step's number.
 Player counting(Controls& controls) {
-  return Player([&controls] { return std::make_unique<Counter>(controls); });
+  return Player([&controls] {
+    Registry registry;
+    registry.add_fusion<Clock>("clock");
+    Simulation simulation(test::source_dir() / "tests/sim/playback/town.yaml",
+                          {{"time", "{duration: 50s, step: 1s}"},
+                           {"fusion", "clock"},
+                           {"policy", "random"},
+                           {"fleet", "{start: [s0, s100, s50], motion: hop}"}},
+                          registry);
+    simulation.add_observer(controls);
+    return simulation;
+  });
 }
 
 void settle(Player& player) {
@@ -90,7 +97,7 @@ std::vector<double> values_of(const std::vector<Figure>& figures) {
 }  // namespace
 
 TEST_CASE("a step that does not end holds up nothing that the window calls") {
-  Controls controls{std::counting_semaphore<>(3)};
+  Controls controls(3);
   Player player = counting(controls);
   player.seek(10);
   while (controls.steps_begun < 4) player.settle();
@@ -100,7 +107,7 @@ TEST_CASE("a step that does not end holds up nothing that the window calls") {
   player.seek(1);
   player.tick(0.1);
   CHECK(player.newest_step() == 2);
-  CHECK(player.moment().now->field.mean[0] == 1);
+  CHECK(player.moment().now->field.mean[0] == doctest::Approx(1));
   CHECK(player.experiments_pending());
 
   controls.permits.release(100);
@@ -149,10 +156,12 @@ TEST_CASE("a followed agent's own map arrives while the run is paused") {
   go_to(player, 5);
   player.follow(1);
   settle(player);
-  CHECK(player.moment().own_map->field.mean[0] == 101);
+  const double sd_of_second = player.moment().own_map->field.sd[0];
+  CHECK(player.moment().holder == 1);
   player.follow({});
   settle(player);
-  CHECK(player.moment().own_map->field.mean[0] == 100);
+  CHECK(player.moment().holder == 0);
+  CHECK(player.moment().own_map->field.sd[0] < sd_of_second);
   CHECK(controls.steps_begun == 6);
 }
 
@@ -163,7 +172,9 @@ TEST_CASE("a refused experiment is reported, and a restart forgets the others") 
   player.intervene({0, event::Fail{7}});
   player.intervene({0, event::Blackout{}});
   settle(player);
-  CHECK(player.take_refusals() == std::vector<std::string>{"no such agent"});
+  const std::vector<std::string> refusals = player.take_refusals();
+  REQUIRE(refusals.size() == 1);
+  CHECK(refusals[0].c_str() == doctest::Contains("there is no agent 7"));
   CHECK(player.experiments().size() == 1);
   player.restart();
   settle(player);
@@ -172,7 +183,8 @@ TEST_CASE("a refused experiment is reported, and a restart forgets the others") 
 }
 
 TEST_CASE("what stops the simulation is thrown on the window's thread") {
-  Controls controls{.failing_step = 3};
+  Controls controls;
+  controls.failing_step = 3;
   Player player = counting(controls);
   CHECK_THROWS_WITH(go_to(player, 10), "out of luck");
 }
@@ -186,7 +198,9 @@ TEST_CASE("whatever the user does, each shown step is whole and none is lost") {
     if (act % 7 == 0 && player.accepts_experiments()) player.intervene({0, event::Blackout{}});
     if (!player.ready()) continue;
     const Moment moment = player.moment();
-    REQUIRE(moment.now->field.mean == std::vector<double>(100, moment.now->step));
+    const auto [least, most] = std::ranges::minmax(moment.now->field.mean);
+    REQUIRE(least == doctest::Approx(moment.now->step));
+    REQUIRE(most == doctest::Approx(moment.now->step));
     REQUIRE(player.history().frames().size() == player.newest_step() + 1);
   }
   go_to(player, 49);
@@ -203,20 +217,21 @@ TEST_CASE("watching changes no figure of any step") {
     const Scenario scenario = load_scenario(test::source_dir() / "tests/sim/playback/town.yaml",
                                             {{"fusion", fusion}}, registry);
     const auto setup = SetupCache().prepare(scenario, [](const std::string&) {});
-    Player player(engines_of(setup, registry));
+    Player player(simulations_of(setup, registry));
     Random random(2, "fidgeting");
     for (int act = 0; act < 150; ++act) fidget(player, random);
     player.set_playing(false);
     go_to(player, 19);
 
-    Engine unwatched(setup, registry);
+    Simulation unwatched(setup, registry);
     REQUIRE(player.history().frames().size() == 20);
     for (const Frame& frame : player.history().frames()) {
-      const Snapshot& expected = unwatched.step();
+      unwatched.step();
+      const Snapshot& expected = unwatched.snapshot();
       CHECK(frame.snapshot->field.mean == expected.field.mean);
       CHECK(frame.snapshot->field.sd == expected.field.sd);
       CHECK(values_of(frame.snapshot->scores) == values_of(expected.scores));
     }
-    CHECK(values_of(player.summary().value().figures) == values_of(unwatched.summary().figures));
+    CHECK(values_of(player.summary().value().figures) == values_of(unwatched.outcome().figures));
   }
 }

@@ -1,10 +1,10 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "sim/engine/engine.hpp"
+#include "sim/engine/observer.hpp"
 #include "sim/playback/replay_file.hpp"
-#include "sim/playback/stepper.hpp"
 #include "sim/scenario/load.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/program.hpp"
@@ -21,19 +21,19 @@ struct Run {
   std::vector<std::vector<OwnMap>> own_maps;
 };
 
+Simulation town_simulation() {
+  return Simulation(test::source_dir() / "tests/sim/playback/town.yaml",
+                    {{"events", "[{at: 5min, close: s7}]"}, {"radio.range", "200m"}});
+}
+
 const Run& town_run() {
   static const Run run = [] {
-    const Registry registry;
-    const Scenario scenario =
-        load_scenario(test::source_dir() / "tests/sim/playback/town.yaml",
-                      {{"events", "[{at: 5min, close: s7}]"}, {"radio.range", "200m"}}, registry);
-    const auto setup = SetupCache().prepare(scenario, [](const std::string&) {});
-    Engine engine(setup, registry);
-    Run made{make_scene_info(*setup, engine.planned_steps())};
-    while (!engine.finished()) {
-      made.steps.push_back(engine.step());
+    Simulation simulation = town_simulation();
+    Run made{make_scene_info(simulation.setup(), simulation.planned_steps())};
+    while (simulation.step()) {
+      made.steps.push_back(simulation.snapshot());
       made.own_maps.push_back(
-          {own_map_in(engine, 0), own_map_in(engine, 1), own_map_in(engine, 2)});
+          {simulation.own_map(0), simulation.own_map(1), simulation.own_map(2)});
     }
     return made;
   }();
@@ -42,12 +42,11 @@ const Run& town_run() {
 
 std::filesystem::path write(const test::Scratch& folder, const Run& run,
                             std::size_t budget_bytes = ReplayWriter::kDefaultBudgetBytes) {
-  ReplayWriter writer(run.scene_info, run.steps.size(), budget_bytes);
-  for (std::size_t i = 0; i < run.steps.size(); ++i) {
-    writer.add(run.steps[i], i + 1 == run.steps.size(),
-               [&](AgentId id) { return run.own_maps[i][id]; });
-  }
-  writer.write(folder / kReplayFileName);
+  ReplayWriter writer(run.scene_info, budget_bytes);
+  Simulation simulation = town_simulation();
+  simulation.add_observer(writer);
+  while (simulation.step()) continue;
+  folder.write(kReplayFileName, writer.bytes());
   return folder / kReplayFileName;
 }
 
@@ -129,7 +128,7 @@ TEST_CASE("with a short radio, an agent in a replay has not heard of every visit
 
 TEST_CASE("a replay of the first release has no own maps, and its blind spots follow from visits") {
   const Replay replay =
-      read_replay(test::source_dir() / "tests/fixtures/version-1/run" / kReplayFileName);
+      read_replay(test::source_dir() / "tests/fixtures/release-1/run" / kReplayFileName);
   const Frame& last = replay.history.frames().back();
   CHECK(last.own_maps.empty());
   for (std::size_t s = 0; s < last.snapshot->truth.size(); ++s) {
@@ -162,16 +161,21 @@ TEST_CASE("a damaged replay is refused, with its name") {
 }
 
 TEST_CASE("a replay whose parts do not fit together is refused") {
-  Run run = town_run();
-  SUBCASE("path") { run.steps[3].agents[0].path = {120}; }
-  SUBCASE("map") { run.steps[3].field.sd.pop_back(); }
-  SUBCASE("coordinator") { run.steps[3].agents[0].coordinator = 3; }
-  SUBCASE("radio") { run.steps[3].radio_links = {{0, 3}}; }
-  SUBCASE("order") { run.steps[3].step = 1; }
-  SUBCASE("scale") { run.scene_info.sd_top_kmh = 0; }
-  SUBCASE("share") { run.steps[3].agents[0].end_share = std::nan(""); }
+  using Json = nlohmann::json;
   const test::Scratch folder;
-  write(folder, run);
+  Json replay = Json::from_cbor(test::run_program({"zcat", write(folder, town_run())}).out);
+  Json step = Json::from_cbor(replay["steps"][3].get_binary());
+  SUBCASE("path") { step["agents"][0][3] = {120}; }
+  SUBCASE("map") { step["sd"].erase(0); }
+  SUBCASE("coordinator") { step["agents"][0][2] = 3; }
+  SUBCASE("radio") { step["radio"] = {0, 3}; }
+  SUBCASE("order") { step["step"] = 1; }
+  SUBCASE("scale") { replay["sd_top_kmh"] = 0; }
+  SUBCASE("share") { step["agents"][0][5] = std::nan(""); }
+  replay["steps"][3] = Json::binary(Json::to_cbor(step));
+  std::string cbor;
+  Json::to_cbor(replay, cbor);
+  folder.write(kReplayFileName, gzipped(cbor));
   check_refused(folder, "is damaged");
 }
 

@@ -130,7 +130,7 @@ TEST_CASE("a fault names its file, line and cause") {
       {"time: {step: 5km}", "time.step: unknown unit 'km'"},
       {"time: {step: 0}", "time.step: must be at least"},
       {"time: {start: 2012-02-30 06:00}", "time.start: cannot read"},
-      {"version: 2\nnovelty: 1", "reads scenarios of version 1, not 2"},
+      {"version: 3\nnovelty: 1", "must be at most 2 in this release, not 3"},
       {"traffic: nowhere.csv", "rush.yaml:2:1: traffic.file: no such file"},
       {"traffic: /dev/null", "is a pipe or a device"},
       {"probes: {timezone: Rome}", "rush.yaml:2:10: probes.timezone: 'Rome' is not a time zone"},

@@ -33,7 +33,7 @@ class Stays : public Policy {
 }  // namespace
 
 TEST_CASE("a study of release 1 is kept whole, and run again beside it") {
-  const fs::path kept = source_dir() / "tests/fixtures/version-1";
+  const fs::path kept = source_dir() / "tests/fixtures/release-1";
   const Scratch scratch;
   const fs::path study = scratch / "study";
   fs::copy(kept / "comparison", study, fs::copy_options::recursive);

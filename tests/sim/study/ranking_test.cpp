@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <roadsense/random.hpp>
 
 #include "sim/study/stats/target.hpp"
 #include "tests/sim/study/studies.hpp"
@@ -58,11 +59,35 @@ TEST_CASE("differences are paired, and corrected for their number") {
   CHECK(ranked[0].combination == 1);
   CHECK(ranked[0].verdict == Verdict::best);
   CHECK(ranked[1].combination == 2);
-  check_interval(ranked[1].difference, -0.0149714781, 1.3649714781);
+  check_interval(ranked[1].difference, -0.1273289930, 1.4773289930);
   // Uncorrected, this one would pass for worse.
   CHECK(ranked[1].verdict == Verdict::inseparable);
-  check_interval(ranked[2].difference, 0.7804058349, 1.3195941651);
+  check_interval(ranked[2].difference, 0.7365041211, 1.3634958789);
   CHECK(ranked[2].verdict == Verdict::worse);
+}
+
+TEST_CASE("of studies of ten equal entries, at most 5% call one worse than the best") {
+  constexpr int kStudies = 2000;
+  Study study = invented({"fleet.noise=1,2,3,4,5,6,7,8,9,10"}, "rmse", Samples(10, std::vector(10, 0.0)));
+  Random random(1, "equal entries");
+  int misled = 0;
+  for (int i = 0; i < kStudies; ++i) {
+    for (RunRecord& record : study.records) record.figures[0].value = 8 + random.normal();
+    const auto ranked = rank(study, find_metric("rmse"), {}).groups.at(0).placings;
+    misled += std::ranges::count(ranked, Verdict::worse, &Placing::verdict) > 0 ? 1 : 0;
+  }
+  CHECK(misled > 0);
+  CHECK(misled <= 0.05 * kStudies);
+}
+
+TEST_CASE("a target needs no cars only if its own metric meets it with none") {
+  for (const auto& [metric, with_none] : {std::pair("weighted_rmse", "prior_weighted_rmse"), std::pair("forecast_rmse", "usual_speed_rmse")}) {
+    Study study = invented({"fleet.agents=2"}, metric, {{13, 13.1}});
+    for (RunRecord& record : study.records) record.figures.push_back({with_none, 16});
+    const auto answer = [&, name = metric](double level) { return target_answers(study, {find_metric(name), level}).at(0); };
+    CHECK(answer(14).c_str() == doctest::Contains("2 agents"));
+    CHECK(answer(17).c_str() == doctest::Contains("with no agents"));
+  }
 }
 
 TEST_CASE("a high F1 is good, and so is a coverage near 0.95") {

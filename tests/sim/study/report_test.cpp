@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <unistd.h>
 
+#include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 #include <roadsense/policy.hpp>
@@ -122,8 +123,7 @@ TEST_CASE("a map of any network stays small, and keeps its main roads") {
   CHECK(figure.omission().c_str() == doctest::Contains("of the 70,000 segments"));
 }
 
-TEST_CASE(
-    "a study leads with a car's own map, and says where the best of all maps ranks otherwise") {
+TEST_CASE("a study has one ranking, by a car's own map, in print, in its report and in its table") {
   const Scratch scratch;
   const auto compare = [&](const std::string& vary, const std::string& out) {
     return run_roadsense({"compare", scratch.write("city.yaml", kSmallCity), "--set",
@@ -131,14 +131,14 @@ TEST_CASE(
                           "3", "--out", scratch / out})
         .out;
   };
-  const std::string differing = compare("fusion=local,d2fas", "fusion");
-  CHECK(differing.c_str() == doctest::Contains("Ranked by agent_rmse"));
-  CHECK(differing.c_str() ==
-        doctest::Contains("differ. By a car's own map (agent_rmse): d2fas < local"));
+  const std::string printed = compare("fusion=local,d2fas", "fusion");
+  CHECK(printed.c_str() == doctest::Contains("Ranked by agent_rmse"));
   CHECK(read_file(scratch / "fusion/report.html").find("d2fas comes first") != std::string::npos);
-  CHECK(read_csv(scratch / "fusion/ranking.csv").at(0).at("metric") == "rmse");
-  CHECK(read_csv(scratch / "fusion/agent-ranking.csv").at(0).at("fusion") == "d2fas");
-  CHECK(compare("fleet.noise=1,30", "noise").find("rankings differ") == std::string::npos);
+  const auto first = read_csv(scratch / "fusion/ranking.csv").at(0);
+  CHECK(first.at("metric") == "agent_rmse");
+  CHECK(first.at("fusion") == "d2fas");
+  CHECK(printed.c_str() ==
+        doctest::Contains(fmt::format(" {:.2f} ", std::stod(first.at("mean"))).c_str()));
 }
 
 TEST_CASE(
@@ -151,7 +151,7 @@ TEST_CASE(
 network: {segments: segments.csv, links: links.csv}
 traffic: {incident_rate: 0}
 time: {start: "07:00", duration: 30min}
-fleet: {agents: 1, start: [a]}
+fleet: {agents: 1, start: [a], motion: hop}
 policy: patrol
 events: [{at: 5min, incident: a}, {at: 6min, incident: d}]
 )");

@@ -31,7 +31,7 @@ double number(const CsvRow& row, const char* column) { return std::stod(row.at(c
 TEST_CASE("clairvoyant is listed last as a yardstick, however well it does") {
   const Folder folder;
   REQUIRE_EQ(folder.run("compare", {"--vary", "policy=clairvoyant,stationary", "--seeds", "2"}), 0);
-  const auto rows = folder.table("compare/agent-ranking.csv");
+  const auto rows = folder.table("compare/ranking.csv");
   CHECK_EQ(rows.at(0).at("policy"), "stationary");
   CHECK_EQ(rows.at(0).at("verdict"), "best");
   CHECK_EQ(rows.at(1).at("rank"), "");
@@ -47,13 +47,12 @@ TEST_CASE("a second key gets a ranking within each value, and curves end at the 
   REQUIRE_EQ(folder.run("compare", {"--vary", "policy=stalest,stationary", "--vary",
                                     "radio.loss=0,1", "--seeds", "2"}),
              0);
-  const auto within = folder.table("compare/ranking-within.csv");
+  const auto within = folder.table("compare/ranking.csv");
   REQUIRE_EQ(within.size(), 4);
   for (std::size_t i = 0; i < within.size(); ++i) {
     CHECK_EQ(within[i].at("radio.loss"), i < 2 ? "0" : "1");
     CHECK_EQ(number(within[i], "rank"), 1 + i % 2);
   }
-  CHECK_EQ(folder.table("compare/ranking.csv").back().at("rank"), "4");
 
   const auto runs = folder.table("compare/runs.csv");
   const auto curves = folder.table("compare/curves.csv");
@@ -177,7 +176,7 @@ TEST_CASE("the benchmark ranks every policy within each case") {
   REQUIRE_EQ(run_with(Registry(), {"compare", "benchmark", "--seeds", "1", "--set",
                                    "time.duration=11min", "--out", scratch / "out"}),
              0);
-  const auto rows = read_csv(scratch / "out/ranking-within.csv");
+  const auto rows = read_csv(scratch / "out/ranking.csv");
   CHECK_EQ(rows.size(), 5 * (Registry().entries().size() + 1));
   CHECK_EQ(rows.at(0).at("metric"), "weighted_rmse");
   CHECK_EQ(

@@ -122,7 +122,7 @@ class Twin {
       SetupCache().prepare(load_scenario(town(), {}, registry_), [](const std::string&) {});
 
  public:
-  ViewSession session{make_scene_info(*setup_, 20), Player(engines_of(setup_, registry_))};
+  ViewSession session{make_scene_info(*setup_, 20), Player(simulations_of(setup_, registry_))};
 };
 
 bool comes_to_hold(Box box, Colour colour, std::ptrdiff_t least_pixels) {
@@ -294,6 +294,22 @@ TEST_CASE("--save onto the scenario keeps the earlier file beside it, even at Ct
   CHECK_MESSAGE(outcome.status == 130, outcome.err);
   CHECK(test::read_file(scratch / "s.earlier-1.yaml") == mine);
   CHECK(test::read_file(scenario).starts_with("version:"));
+}
+
+TEST_CASE("--save has each experiment at once, in case the window goes without warning") {
+  const test::Scratch scratch;
+  Session session({town(), "--at-step", "0", "--save", scratch / "s.yaml"});
+  await_title("step 0, paused");
+  press("a");
+  CHECK(test::eventually([&] { return exists(scratch / "s.yaml"); }));
+  press("a");
+  CHECK(test::eventually([&] {
+    const std::string saved = test::read_file(scratch / "s.yaml");
+    return saved.find("join") != saved.rfind("join");
+  }));
+  session.send(SIGKILL);
+  session.finish();
+  CHECK_FALSE(exists(scratch / "s.earlier-1.yaml"));
 }
 
 TEST_CASE("a finished run replays, and takes no experiments") {

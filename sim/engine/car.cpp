@@ -1,0 +1,35 @@
+#include "sim/engine/car.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "core/base/step_time.hpp"
+
+namespace roadsense {
+
+double follow_trace(Car& car, const Network& network, double from_s, double until_s) {
+  SegmentIndex& segment = car.agent.vehicle.segment;
+  car.state.path = {segment};
+  car.to_read.clear();
+  car.driven.clear();
+  double metres = 0;
+  while (!car.trace.empty() && has_reached(until_s, car.trace.back().seen.time_s)) {
+    const TraceRecord next = car.trace.back();
+    const Observation& record = next.seen;
+    car.trace.pop_back();
+    const bool sets_out = !std::exchange(car.under_way, !next.ends_trip);
+    const bool moved = record.segment != segment && !sets_out;
+    if (sets_out) car.state.path = {record.segment};
+    segment = record.segment;
+    if (has_reached(from_s, record.time_s)) continue;
+    if (!std::isnan(record.speed_kmh)) car.driven.push_back(next);
+    if (moved) {
+      car.state.path.push_back(segment);
+      metres += network.segment(segment).length_m;
+    }
+    if (moved || sets_out || car.to_read.empty()) car.to_read.push_back(segment);
+  }
+  return metres;
+}
+
+}  // namespace roadsense
