@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <roadsense/error.hpp>
+#include <set>
 
 #include "sim/io/network/gis/feature.hpp"
 #include "sim/io/text/input_limits.hpp"
@@ -90,12 +91,37 @@ void add_parts(OGRGeometryH geometry, Feature& feature) {
   }
 }
 
-Feature feature_of(OGRFeatureH row, const std::string& key_column) {
+/// The Logical fields of a Shapefile, which GDAL before 3.9 hands over as the text T or F.
+std::set<int> logical_fields(GDALDatasetH dataset, OGRLayerH layer) {
+  std::set<int> fields;
+  const CPLStringList files(GDALGetFileList(dataset));
+  for (int i = 0; i < files.size(); ++i) {
+    if (lower_case(CPLGetFilename(files[i])) != lower_case(OGR_L_GetName(layer)) + ".dbf") continue;
+    const std::unique_ptr<VSILFILE, int (*)(VSILFILE*)> table(VSIFOpenL(files[i], "rb"),
+                                                              &VSIFCloseL);
+    // The file's header, and then one for each field, whose twelfth byte is its type.
+    std::array<char, 32> header{};
+    for (int field = -1; table && field < OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(layer)) &&
+                         VSIFReadL(header.data(), header.size(), 1, table.get()) == 1;
+         ++field) {
+      if (field >= 0 && header[11] == 'L') fields.insert(field);
+    }
+  }
+  return fields;
+}
+
+std::string logical_text(const std::string& value) {
+  if (is_one_of(lower_case(value), {"t", "y", "1"})) return "true";
+  return is_one_of(lower_case(value), {"f", "n", "0"}) ? "false" : "";
+}
+
+Feature feature_of(OGRFeatureH row, const std::string& key_column, const std::set<int>& logical) {
   Feature feature;
   if (!key_column.empty()) feature.properties[key_column] = std::to_string(OGR_F_GetFID(row));
   for (int field = 0; field < OGR_F_GetFieldCount(row); ++field) {
     const char* name = OGR_Fld_GetNameRef(OGR_F_GetFieldDefnRef(row, field));
-    feature.properties[lower_case(name)] = field_text(row, field);
+    const std::string text = field_text(row, field);
+    feature.properties[lower_case(name)] = logical.contains(field) ? logical_text(text) : text;
   }
   OGRGeometryH geometry = OGR_F_GetGeometryRef(row);
   feature.is_line = geometry != nullptr && is_line(OGR_G_GetGeometryType(geometry));
@@ -138,10 +164,11 @@ void roadsense_read_layer(const std::string& file, const std::string& wanted,
   if (key_column.empty() && OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(layer)) == 0)
     throw InputError("has no attributes; its .dbf file must lie beside it");
   crs = crs_of(layer);
+  const std::set<int> logical = logical_fields(dataset.get(), layer);
   CPLErrorReset();
   while (const Owned<&OGR_F_Destroy> row{OGR_L_GetNextFeature(layer)}) {
     check_no_failure();
-    Feature feature = feature_of(row.get(), key_column);
+    Feature feature = feature_of(row.get(), key_column, logical);
     sink(feature);
   }
   check_no_failure();

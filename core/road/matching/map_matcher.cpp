@@ -25,6 +25,8 @@ constexpr double kLongSilenceS = 600;
 /// Judged by the intervals so far, so that a later fix moves no earlier cut.
 bool is_silence(std::span<const Fix> fixes, std::size_t next) {
   const auto interval_s = [&](std::size_t i) { return fixes[i].time_s - fixes[i - 1].time_s; };
+  // The local clock goes back in autumn.
+  if (fixes[next].starts_trip || interval_s(next) < 0) return true;
   if (interval_s(next) <= kShortSilenceS) return false;
   if (interval_s(next) > kLongSilenceS) return true;
   const bool has_past = next > 1 && fixes[next - 2].agent == fixes[next].agent;

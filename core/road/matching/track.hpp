@@ -24,6 +24,8 @@ struct Fix {
   /// Where the log itself names the road.
   SegmentIndex segment = kNoSegment;
   AgentId agent = 0;
+  /// The log says that it was interrupted before this fix.
+  bool starts_trip = false;
 };
 
 /// A segment of a route. Distances count along the route.

@@ -29,6 +29,7 @@ class Projection {
   /// Both give infinities for a place that the projection cannot hold.
   Point to_plane(LonLat place) const;
   LonLat to_earth(Point point) const;
+  Point offset() const { return offset_; }
 
  private:
   struct Transform;

@@ -36,6 +36,8 @@ struct RoadMap {
   std::vector<OsmStretch> osm_stretches;
   /// The ids of the segments that a turn restriction added, each with that of the same road.
   std::vector<std::pair<std::string, std::string>> copies;
+  /// The lines, each in its direction of driving, along which buses may go and cars may not.
+  std::vector<std::vector<Point>> bus_ways;
 };
 
 }  // namespace roadsense

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <roadsense/error.hpp>
 
+#include "sim/io/table/table.hpp"
 #include "sim/io/text/input_limits.hpp"
 #include "sim/io/text/text.hpp"
 
@@ -59,11 +60,34 @@ std::vector<Point> parse_wkt_line(std::string_view text) {
   return parse_points(text.substr(open), "(),", " \t\n");
 }
 
+std::vector<std::vector<Point>> parse_wkt_parts(std::string_view text) {
+  std::vector<std::vector<Point>> parts;
+  if (parse_wkt_line(text).empty()) return parts;
+  for (const std::string_view part : split(text.substr(text.find('(')), ")"))
+    parts.push_back(parse_points(part, "(,", " \t\n"));
+  return parts;
+}
+
+bool is_wkt_line(std::string_view text) {
+  constexpr std::size_t kLongestPrefix = 32;
+  return lower_case(text.substr(0, kLongestPrefix)).find("linestring") != std::string::npos &&
+         text.ends_with(')');
+}
+
+std::optional<std::size_t> find_wkt_column(const Table& table) {
+  for (std::size_t column = 0; column < table.header().size(); ++column) {
+    if (std::ranges::any_of(table.sample(column), is_wkt_line)) return column;
+  }
+  return std::nullopt;
+}
+
 std::vector<Point> parse_any_line(std::string_view text) {
   if (const std::size_t open = text.find('['); open != std::string_view::npos)
     return parse_points(text.substr(open, text.rfind(']') - open), "]", "[,; \t\n");
   if (const std::size_t open = text.find('('); open != std::string_view::npos) {
     if (open == 0) return parse_points(text, ")", "(,; \t\n");
+    // R writes a point as `c(x, y)`.
+    if (text.starts_with("c(")) return parse_points(text.substr(open), ")", "(, ");
     const bool is_point = lower_case(text.substr(0, open)).find("point") != std::string::npos;
     return is_point ? parse_points(text.substr(open), "(),", " \t\n") : parse_wkt_line(text);
   }

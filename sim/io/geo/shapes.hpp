@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <roadsense/network.hpp>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,12 @@ std::vector<Point> parse_sumo_shape(std::string_view text);
 
 /// Well-known text: `LINESTRING (x y, x y)`. The parts of a MULTILINESTRING are joined.
 std::vector<Point> parse_wkt_line(std::string_view text);
+
+std::vector<std::vector<Point>> parse_wkt_parts(std::string_view text);
+bool is_wkt_line(std::string_view text);
+class Table;
+/// The first column that holds such lines.
+std::optional<std::size_t> find_wkt_column(const Table& table);
 
 /// Well-known text, GeoJSON's coordinates, or bare pairs as in `48.2,16.3 48.3,16.4`. A single
 /// point counts as a line.

@@ -98,6 +98,7 @@ double one_limit_kmh(std::string_view value, double unit_kmh) {
 
 std::optional<double> parse_maxspeed_kmh(std::string_view value, double unit_kmh) {
   const std::string values = lower_case(value);
+  if (values.find("://") != std::string::npos) return std::nullopt;
   std::optional<double> lowest;
   for (const std::string_view part : split(values, ";|,")) {
     const double limit = one_limit_kmh(part, unit_kmh);

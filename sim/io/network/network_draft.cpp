@@ -95,8 +95,30 @@ void settle_lengths(std::vector<Segment>& segments) {
   }
 }
 
+/// Whether the way back is a road of its own, as a crescent or the far side of a roundabout is.
+bool is_another_road(const std::vector<Point>& there, const std::vector<Point>& back) {
+  std::vector<Point> ring = there;
+  ring.insert(ring.end(), back.begin(), back.end());
+  double twice_area = 0;
+  for (std::size_t i = 2; i < ring.size(); ++i) {
+    twice_area += (ring[i - 1].x - ring[0].x) * (ring[i].y - ring[0].y) -
+                  (ring[i].x - ring[0].x) * (ring[i - 1].y - ring[0].y);
+  }
+  const double length_m = (shape_length(there) + shape_length(back)) / 2;
+  // Some maps draw each direction beside the middle of its road, so that their ends do not meet.
+  const bool ends_meet = distance(there.back(), back.front()) < 1;
+  const double least_apart_m = ends_meet ? 1.5 : std::clamp(length_m / 5, 15.0, 25.0);
+  return std::abs(twice_area) / 2 > least_apart_m * length_m;
+}
+
 /// First at dead ends, and then wherever a road would still lie outside the largest part.
 void add_needed_u_turns(NetworkDraft& draft) {
+  std::erase_if(draft.u_turns, [&](const Link& turn) {
+    if (!is_another_road(draft.segments[turn.from].shape, draft.segments[turn.to].shape))
+      return false;
+    draft.links.push_back(turn);
+    return true;
+  });
   if (draft.u_turns.empty()) return;
   std::vector<bool> has_exit(draft.segments.size());
   std::vector<bool> has_entry(draft.segments.size());
@@ -153,6 +175,10 @@ void NetworkDraft::project_from_degrees() {
                        " lies a continent away from the others");
     }
   }
+  for (std::vector<Point>& way : bus_ways) {
+    for (Point& point : way) point = projection->to_plane({point.x, point.y});
+    std::erase_if(way, [](Point point) { return !std::isfinite(point.x + point.y); });
+  }
 }
 
 void NetworkDraft::project_from(const std::string& crs) {
@@ -200,10 +226,13 @@ void Junctions::link(NetworkDraft& draft) const {
                                    input_limit::kRoadsAtJunction,
                                    in_quotes(draft.segments[in.segment].id)));
     }
+    const auto listed = listed_.find(in.to);
+    const bool is_listed = listed != listed_.end();
     for (auto out = first; out != last; ++out) {
       if (out->segment == in.segment) continue;
+      if (is_listed && !listed->second.contains({in.segment, out->segment})) continue;
       draft.add(Link{in.segment, out->segment});
-      if (out->to != in.from) continue;
+      if (out->to != in.from || is_listed) continue;
       draft.u_turns.push_back(draft.links.back());
       draft.links.pop_back();
     }
@@ -223,13 +252,17 @@ RoadMap finish_network(NetworkDraft draft, const NetworkOptions& options) {
   settle_lengths(draft.segments);
   check_positions(draft.segments);
   add_needed_u_turns(draft);
+  std::erase_if(draft.bus_ways, [](const std::vector<Point>& way) {
+    return way.size() < 2 || !(shape_length(way) < input_limit::kMetres);
+  });
   std::sort(draft.left_out_ids.begin(), draft.left_out_ids.end());
   return {Network(std::move(draft.segments), std::move(draft.links)),
           std::move(draft.projection),
           std::move(left_out),
           std::move(draft.left_out_ids),
           std::move(draft.osm_stretches),
-          std::move(draft.copies)};
+          std::move(draft.copies),
+          std::move(draft.bus_ways)};
 }
 
 }  // namespace roadsense

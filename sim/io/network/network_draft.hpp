@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "sim/io/network/read_network.hpp"
@@ -12,7 +13,8 @@ struct NetworkDraft {
   /// A length of 0 is taken from the shape.
   std::vector<Segment> segments;
   std::vector<Link> links;
-  /// Links that are made only where a segment would be cut off without them.
+  /// Links back to the junction before. Those along the same road are made only where a segment
+  /// would be cut off without them.
   std::vector<Link> u_turns;
   std::shared_ptr<const Projection> projection;
   /// By reason, as a plural noun: `areas`, `edges closed to cars`.
@@ -20,6 +22,7 @@ struct NetworkDraft {
   std::vector<std::string> left_out_ids;
   std::vector<OsmStretch> osm_stretches;
   std::vector<std::pair<std::string, std::string>> copies;
+  std::vector<std::vector<Point>> bus_ways;
 
   /// Both throw an InputError, with the cause alone, past the limits.
   SegmentIndex add(Segment segment);
@@ -42,6 +45,11 @@ class Junctions {
   /// For sources that name their junctions by text.
   Id id_of(const std::string& name);
   void add(SegmentIndex segment, Id from, Id to);
+  /// Where a source lists a junction's turns, only those are links.
+  void list_turns_of(Id junction) { listed_[junction]; }
+  void allow_turn(Id junction, SegmentIndex from, SegmentIndex to) {
+    listed_[junction].emplace(from, to);
+  }
   void link(NetworkDraft& draft) const;
 
  private:
@@ -53,6 +61,7 @@ class Junctions {
 
   std::unordered_map<std::string, Id> ids_;
   std::vector<Ends> ends_;
+  std::map<Id, std::set<std::pair<SegmentIndex, SegmentIndex>>> listed_;
 };
 
 /// Applies the bounding box and the classes of `options`. Faults carry the cause alone.

@@ -55,17 +55,24 @@ Reader reader_for(const std::filesystem::path& file) {
   if (root == "net") return &read_sumo_net;
   if (root == "osm") return &read_osm;
   if (root == "graphml") return &read_graphml;
+  if (root == "network") return &read_matsim;
   if (!root.empty()) {
-    throw InputError(file, 0,
-                     "holds <" + root + ">, and a network starts with <net>, <osm> or <graphml>");
+    throw InputError(
+        file, 0,
+        "holds <" + root + ">, and a network starts with <net>, <network>, <osm> or <graphml>");
   }
-  if (lower_case(start).find("from_node_") != std::string::npos ||
-      file == gmns_table(file.parent_path(), "link"))
+  const std::string lower = lower_case(start);
+  const bool has_lines = lower.find("linestring") != std::string::npos;
+  if ((lower.find("from_node_") != std::string::npos ||
+       file == gmns_table(file.parent_path(), "link")) &&
+      (!has_lines || !gmns_table(file.parent_path(), "node").empty()))
     return &read_gmns;
-  throw InputError(file, 0,
-                   "is not OpenStreetMap, SUMO, GraphML, GMNS, TNTP, GeoJSON, a Shapefile or a "
-                   "GeoPackage; a table of segments "
-                   "goes in network.segments, with its links in network.links");
+  if (has_lines || start.starts_with("\xFF\xFE")) return &read_line_table;
+  throw InputError(
+      file, 0,
+      "is not OpenStreetMap, SUMO, GraphML, GMNS, MATSim, TNTP, GeoJSON, a Shapefile, a "
+      "GeoPackage or a table of lines; a table of segments "
+      "goes in network.segments, with its links in network.links");
 }
 
 NetworkDraft generated_draft(const GeneratedCity& options) {

@@ -79,7 +79,9 @@ void read_limits(const Tags& tags, Road& road) {
     if (const std::optional<double> limit = parse_maxspeed_kmh(value)) return limit;
     // These say which of the country's rules holds, and are often all that is mapped.
     for (const char* key : {"maxspeed:type", "source:maxspeed", "zone:maxspeed", "zone:traffic"}) {
-      const bool is_rule = value.empty() && tags(key).find(':') < 7;
+      // A rule starts with a country's code, which an address or a survey's date does not.
+      const bool is_rule = value.empty() && tags(key).find_first_of(":-") == 2 &&
+                           tags(key).find(':') < 7 && tags(key).find('/') == std::string_view::npos;
       if (const auto limit = is_rule ? parse_maxspeed_kmh(tags(key)) : std::nullopt) return limit;
     }
     if (!value.empty()) road.unread_maxspeed = value;

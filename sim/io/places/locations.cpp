@@ -63,14 +63,20 @@ Locations read_locations(const std::filesystem::path& file, const TableOptions& 
     const auto named = is_named ? segments.find(table.id(*segment)) : std::nullopt;
     if (is_named && !named) throw table.error(*segment, "is no segment of the network");
     Cover cover = named ? Cover{{*named}} : places.read();
-    if (locations.ids.add(name, locations.covers.size()))
+    const double length_m = named ? covered_length_m(cover, map.network) : places.length_m();
+    if (locations.ids.add(name, locations.covers.size())) {
+      locations.lengths_m.push_back(length_m);
       return locations.covers.push_back(std::move(cover));
+    }
     // A link may be listed in parts, or again for each edition of its vendor's map.
-    Cover& whole = locations.covers[locations.ids.find(name).value_or(0)];
+    const std::size_t place = locations.ids.find(name).value_or(0);
+    Cover& whole = locations.covers[place];
     if (!is_named && !places.gives_links() && cover != whole) throw table.error(id, "stands twice");
     for (const CoveredSegment& part : cover) {
-      if (std::ranges::count(whole, part.segment, &CoveredSegment::segment) == 0)
+      if (std::ranges::count(whole, part.segment, &CoveredSegment::segment) == 0) {
         whole.push_back(part);
+        locations.lengths_m[place] += covered_length_m({part}, map.network);
+      }
     }
   });
   const std::string report = places.report();

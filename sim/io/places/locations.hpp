@@ -16,6 +16,8 @@ struct Locations {
   IdIndex ids;
   /// Empty for one that matched no segment.
   std::vector<Cover> covers;
+  /// NaN for a detector at one position.
+  std::vector<double> lengths_m;
 };
 
 Locations read_locations(const std::filesystem::path& file, const TableOptions& options,

@@ -16,12 +16,6 @@ namespace {
 
 namespace names = usual_names;
 
-bool holds_lines(const Table& table, std::size_t column) {
-  return std::ranges::any_of(table.sample(column), [](const std::string& text) {
-    return split(text, " ,;").size() >= 4 || lower_case(text).starts_with("point");
-  });
-}
-
 /// How much further off than it is a road counts for not running the pose's way. Infinite if it
 /// cannot be meant.
 double cost_of_heading_m(const NearPlace& near, const Pose& pose, const Network& network) {
@@ -76,14 +70,13 @@ PlaceColumns::PlaceColumns(const Table& table, const TableOptions& options, cons
       way_(choose_column(table, options.columns.way, names::kOsmWay)),
       from_node_(choose_column(table, options.columns.from_node, names::kOsmFromNode)),
       to_node_(choose_column(table, options.columns.to_node, names::kOsmToNode)),
-      line_(choose_column(table, options.columns.line, names::kLine)),
+      line_(choose_shape_column(table, options.columns)),
       start_(choose_position_columns(table, options.columns.start, names::kStart)),
       end_(choose_position_columns(table, options.columns.end, names::kEnd)),
       length_(choose_measure(table, "", names::kVendorLength, &length_unit_m)),
       index_(map.network) {
   const ColumnNames& chosen = options.columns;
   if (!from_node_ || !to_node_) from_node_ = to_node_ = std::nullopt;
-  if (line_ && chosen.line.empty() && !holds_lines(table, *line_)) line_.reset();
   const auto position = choose_position_columns(table, chosen);
   if (!start_) start_ = position;
   if (!start_ || !end_) start_ = end_ = std::nullopt;
@@ -94,16 +87,19 @@ PlaceColumns::PlaceColumns(const Table& table, const TableOptions& options, cons
           "OSMnx's GraphML");
     way_ = from_node_ = to_node_ = std::nullopt;
   }
+  if (line_ && !position && !end_) headings_.emplace(table, std::nullopt, map, chosen.heading);
   if (position && !end_) {
     poses_.emplace(table, *position, map, chosen.heading);
     poses_->refuse_direction_codes();
     columns_ = poses_->columns();
   }
   if (start_ && end_) {
-    check_has_place_on_earth(table, *start_, map);
+    start_ = fitted_to_map(table, *start_, map);
+    end_ = fitted_to_map(table, *end_, map);
     columns_.insert(columns_.end(), {start_->x, start_->y, end_->x, end_->y});
   }
-  for (const Column& column : {way_, from_node_, to_node_, line_}) {
+  for (const Column& column :
+       {way_, from_node_, to_node_, line_, headings_ ? headings_->heading_column() : Column{}}) {
     if (column) columns_.push_back(*column);
   }
 }
@@ -134,33 +130,10 @@ Point PlaceColumns::to_plane(Point point, bool in_degrees) const {
   return in_degrees ? map_.projection->to_plane({point.x, point.y}) : point;
 }
 
-std::vector<Point> PlaceColumns::parse_line(const std::string& text) const {
-  const bool is_pairs = text.find_first_of("([") == std::string::npos;
-  std::vector<Point> line = parse_any_line(text);
-  const auto is_degrees = [](Point point) {
-    return std::max(std::abs(point.x), std::abs(point.y)) <= 180;
-  };
-  if (!map_.projection || line.empty() || !is_degrees(line.front())) return line;
-  // Bare pairs have the latitude first as a rule, but only one order can lie on the network.
-  const LonLat middle = map_.projection->to_earth(map_.network.midpoint(0));
-  const double as_written = distance(line.front(), {middle.longitude, middle.latitude});
-  const double swapped = distance(line.front(), {middle.latitude, middle.longitude});
-  const bool is_latitude_first = is_pairs ? swapped < as_written + 1 : swapped + 1 < as_written;
-  for (Point& point : line)
-    point = to_plane(is_latitude_first ? Point{point.y, point.x} : point, true);
-  std::erase_if(line, [](Point point) { return !std::isfinite(point.x + point.y); });
-  return line;
-}
-
 std::vector<Point> PlaceColumns::read_points() const {
-  if (const std::string text = line_ ? table_.text(*line_) : "";
-      line_ && text.find_first_of("0123456789") != std::string::npos) {
-    try {
-      return parse_line(text);
-    } catch (const InputError& cause) {
-      throw table_.bad_row(cause.what());
-    }
-  }
+  std::vector<Point> line = line_ ? read_shape(table_, *line_, map_) : std::vector<Point>{};
+  std::erase_if(line, [](Point point) { return !std::isfinite(point.x + point.y); });
+  if (!line.empty()) return line;
   std::vector<Point> ends;
   for (const std::optional<PositionColumns>& end : {start_, end_}) {
     if (!end || !table_.optional_number(end->x) || !table_.optional_number(end->y)) return {};
@@ -191,13 +164,14 @@ Cover PlaceColumns::read() {
   std::optional<Cover> cover = read_osm();
   const std::vector<Point> line = cover && !cover->empty() ? std::vector<Point>{} : read_points();
   std::optional<Pose> pose = line.size() < 2 && !cover && poses_ ? poses_->read() : std::nullopt;
-  if (!pose && line.size() == 1) pose = Pose{line.front()};
+  if (!pose && line.size() == 1)
+    pose = headings_ ? headings_->facing(line.front()) : Pose{line.front()};
+  const double stated_m = length_ && length_->unit
+                              ? table_.try_number(length_->column).value_or(0) * *length_->unit
+                              : 0;
   if (line.size() > 1) {
-    const double length_m = length_ && length_->unit
-                                ? table_.try_number(length_->column).value_or(0) * *length_->unit
-                                : 0;
     if (!lines_) lines_.emplace(map_.network, index_, reach_m_);
-    cover = lines_->along(line, length_m);
+    cover = lines_->along(line, stated_m);
     without_route_ += cover->empty() ? 1 : 0;
   } else if (cover) {
     unknown_to_osm_ += cover->empty() ? 1 : 0;
@@ -207,6 +181,11 @@ Cover PlaceColumns::read() {
     ++without_place_;
   }
   ++read_;
+  const bool has_ends = line.size() > 1 || (to_node_ && !table_.is_missing(*to_node_));
+  length_m_ = stated_m > 0      ? stated_m
+              : line.size() > 2 ? shape_length(line)
+              : has_ends        ? covered_length_m(cover.value_or(Cover{}), map_.network)
+                                : NAN;
   return cover.value_or(Cover{});
 }
 

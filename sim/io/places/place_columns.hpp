@@ -25,6 +25,8 @@ class PlaceColumns {
   std::string key() const;
   /// Of the present row. Empty if it has no place, or none on the network.
   Cover read();
+  /// Of the link that was last read: as stated, as drawn, or as covered. NaN for a single position.
+  double length_m() const { return length_m_; }
   /// What matched and what did not, in one line. Empty if nothing was read.
   std::string report() const;
 
@@ -32,7 +34,6 @@ class PlaceColumns {
   std::optional<Cover> read_osm();
   std::vector<Point> read_points() const;
   Point to_plane(Point point, bool in_degrees) const;
-  std::vector<Point> parse_line(const std::string& text) const;
   Cover snap(const Pose& pose);
 
   const Table& table_;
@@ -46,6 +47,9 @@ class PlaceColumns {
   std::optional<PositionColumns> end_;
   std::optional<MeasureColumn> length_;
   std::optional<PoseColumns> poses_;
+  /// For a position in one cell.
+  std::optional<PoseColumns> headings_;
+  double length_m_ = 0;
   std::vector<std::size_t> columns_;
 
   RoadIndex index_;

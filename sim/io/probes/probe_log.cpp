@@ -9,8 +9,10 @@
 #include <set>
 #include <string_view>
 
-#include "core/base/quantile.hpp"
-#include "sim/io/probes/formats/probe_formats.hpp"
+#include "sim/io/packed/archive.hpp"
+#include "sim/io/packed/binary_formats.hpp"
+#include "sim/io/probes/formats/log_builder.hpp"
+#include "sim/io/probes/log_checks.hpp"
 #include "sim/io/text/input_file.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/io/text/xml.hpp"
@@ -18,61 +20,37 @@
 namespace roadsense {
 namespace {
 
-constexpr std::size_t kFewestToJudge = 30;
-
-ProbeLog read_any_format(const ProbeSource& source) {
+ProbeFile read_any_format(const ProbeSource& source, LogBuilder& log) {
   const std::string root = xml_root(source.file);
-  if (root.empty()) return read_probe_table(source);
-  if (root == "gpx") return read_gpx(source);
-  if (root == "fcd-export") return read_sumo_fcd(source);
+  if (root.empty()) return read_probe_table(source, log);
+  if (root == "gpx") return read_gpx(source, log);
+  if (root == "fcd-export") return read_sumo_fcd(source, log);
   throw InputError("holds <" + root +
                    ">, and probe records are a table, <gpx>, or SUMO's <fcd-export>");
 }
 
-/// Positions tell the speed too, so a wrong unit shows as a steady ratio between the two.
-std::string doubt_by_positions(const std::vector<Fix>& fixes) {
-  constexpr double kLongestLapseS = 15;
-  constexpr double kClearMoveM = 40;
-  double stated_m = 0;
-  std::vector<double> ratios;
-  for (std::size_t from = 0, i = 1; i < fixes.size(); ++i) {
-    const double lapse_s = fixes[i].time_s - fixes[i - 1].time_s;
-    stated_m += lapse_s * (fixes[i].speed_kmh + fixes[i - 1].speed_kmh) / 2 / 3.6;
-    const bool is_unbroken = fixes[i].agent == fixes[from].agent &&
-                             fixes[i].time_s - fixes[from].time_s <= 2 * kLongestLapseS;
-    if (is_unbroken && fixes[i].time_s - fixes[from].time_s < 10) continue;
-    const double moved_m = distance(fixes[from].point, fixes[i].point);
-    if (is_unbroken && moved_m >= kClearMoveM && stated_m > 0) ratios.push_back(stated_m / moved_m);
-    from = i;
-    stated_m = 0;
-  }
-  if (ratios.size() < kFewestToJudge) return "";
-  const double ratio = median(std::move(ratios));
-  if (ratio > 0.72 && ratio < 1.45) return "";
-  return fmt::format("speeds are {:.0f}% of what the positions show", 100 * ratio);
-}
-
-/// In town a fleet may well be slow, so there only what looks like m/s is doubted.
-std::string doubt_by_roads(const std::vector<Fix>& fixes, const Network& network, bool has_unit) {
-  constexpr double kFastShare = 0.95;
-  constexpr double kOpenRoadKmh = 80;
-  std::vector<double> speeds;
-  std::vector<double> on_open_roads;
-  for (const Fix& fix : fixes) {
-    if (!(fix.speed_kmh > 0)) continue;
-    speeds.push_back(fix.speed_kmh);
-    if (fix.segment == kNoSegment) continue;
-    const double limit_kmh = network.segment(fix.segment).speed_limit_kmh.value_or(0);
-    if (limit_kmh >= kOpenRoadKmh) on_open_roads.push_back(fix.speed_kmh / limit_kmh);
-  }
-  if (speeds.size() < kFewestToJudge) return "";
-  const double fast_kmh = quantile(std::move(speeds), kFastShare);
-  if (fast_kmh > 160) return fmt::format("speeds often reach {:.0f} km/h", fast_kmh);
-  if (has_unit) return "";
-  if (fast_kmh < 18) return fmt::format("speeds seldom pass {:.0f} km/h", fast_kmh);
-  if (on_open_roads.size() < kFewestToJudge) return "";
-  const double share = quantile(std::move(on_open_roads), kFastShare);
-  return share < 0.72 ? fmt::format("speeds seldom pass {:.0f}% of the limit", 100 * share) : "";
+/// Reads a folder or a zip, in which a file with no column of vehicles is one vehicle's.
+ProbeFile read_each_file(const ProbeSource& whole, LogBuilder& log) {
+  std::optional<ProbeFile> all;
+  std::set<std::string> causes;
+  for_each_data_file(whole.file, [&](const std::filesystem::path& file) {
+    if (file.extension() == ".npy") throw numpy_archive_refusal(whole.file);
+    if (trim(InputFile(file).read()).empty()) return;
+    const Warn warn_once = [&](const std::string& text) {
+      if (causes.insert(text.substr(std::min(file.string().size(), text.size()))).second)
+        whole.warn(text);
+    };
+    std::filesystem::path name = file.lexically_relative(whole.file);
+    if (name.extension() == ".gz" || name.extension() == ".bz2") name.replace_extension();
+    const ProbeSource source{file, whole.options, whole.map, warn_once, name.replace_extension()};
+    const std::size_t before = log.fixes().size();
+    const ProbeFile own = naming_file(file, [&] { return read_any_format(source, log); });
+    if (log.fixes().size() == before) return;
+    if (all && (own.kind != all->kind || own.clock != all->clock))
+      throw InputError(file, 0, "has other kinds of place or time than the files before it");
+    if (!all || own.may_mix_vehicles) all = own;
+  });
+  return all.value_or(ProbeFile{});
 }
 
 bool is_of_type(std::string_view own, std::string_view wanted) {
@@ -112,15 +90,16 @@ void ProbeLog::count_from(double zero_s) {
 
 ProbeLog read_probe_log(const std::filesystem::path& file, const TableOptions& options,
                         const RoadMap& map, const Warn& warn) {
-  return naming_file(file, [&] { return read_any_format({file, options, map, warn}); });
-}
-
-void warn_of_unit(const ProbeLog& log, const ProbeSource& source, bool has_unit) {
-  std::string doubt = doubt_by_positions(log.fixes);
-  if (doubt.empty()) doubt = doubt_by_roads(log.fixes, source.map.network, has_unit);
-  if (doubt.empty()) return;
-  source.warn(fmt::format("{}: {}; is the unit right? Set unit to km/h, mph or m/s",
-                          log.file.string(), doubt));
+  return naming_file(file, [&] {
+    const ProbeSource source{file, options, map, warn};
+    LogBuilder builder(source);
+    const bool is_several = is_directory(file) || data_files_in(file).size() > 1;
+    const ProbeFile found =
+        is_several ? read_each_file(source, builder) : read_any_format(source, builder);
+    ProbeLog log = builder.finish(found.kind, found.clock);
+    check_probe_log(log, found, map, warn);
+    return log;
+  });
 }
 
 void require_speeds(const ProbeLog& log) {
@@ -145,8 +124,8 @@ void select_fixes(ProbeLog& log, const std::vector<std::string>& types, double e
   constexpr double kRoundingS = 1e-6;
   std::vector<Fix> kept;
   for (const Fix& fix : log.fixes) {
-    const bool is_due = kept.empty() || kept.back().agent != fix.agent ||
-                        fix.time_s - kept.back().time_s >= every_s - kRoundingS;
+    const bool is_due = kept.empty() || kept.back().agent != fix.agent || fix.starts_trip ||
+                        std::abs(fix.time_s - kept.back().time_s) >= every_s - kRoundingS;
     if (is_wanted[fix.agent] && is_due) kept.push_back(fix);
   }
   log.fixes = std::move(kept);

@@ -43,7 +43,8 @@ struct ProbeLog {
   std::filesystem::path file;
   Kind kind = Kind::readings;
   ProbeClock clock = ProbeClock::offset;
-  /// By vehicle, then by time. There is at least one.
+  /// By vehicle, then in the order of driving, in which the local clock may step back. There is at
+  /// least one.
   std::vector<Fix> fixes;
   std::vector<ProbeVehicle> vehicles;
   double first_s = 0;
@@ -55,7 +56,7 @@ struct ProbeLog {
   void count_from(double zero_s);
 };
 
-/// A table, GPX, or SUMO's floating car data.
+/// A table, GPX or SUMO's floating car data, or a folder or a zip of such files.
 ProbeLog read_probe_log(const std::filesystem::path& file, const TableOptions& options,
                         const RoadMap& map, const Warn& warn);
 

@@ -11,7 +11,6 @@ struct SpeedFile {
   TableOptions table;
   /// For a table with no time column.
   std::optional<Instant> start;
-  std::optional<double> interval_s;
   std::filesystem::path locations;
   bool operator==(const SpeedFile&) const = default;
 };

@@ -1,4 +1,5 @@
 #include "sim/io/speeds/read_speeds.hpp"
+#include "sim/io/packed/archive.hpp"
 #include "sim/io/speeds/speed_formats.hpp"
 #include "sim/io/text/input_file.hpp"
 #include "sim/io/text/xml.hpp"
@@ -8,7 +9,13 @@ namespace {
 
 SpeedTable read_either_format(const SpeedFile& source, const RoadMap& map, const Warn& warn) {
   const std::string root = xml_root(source.file);
-  if (root.empty()) return read_speed_table(source, map, warn);
+  if (root.empty()) {
+    // Columns that the user names are read as they are named.
+    const bool may_be_sumos = source.table.columns == ColumnNames{} && !is_in_workbook(source.file);
+    std::optional<SpeedTable> table =
+        may_be_sumos ? read_sumo_edge_table(source, map, warn) : std::nullopt;
+    return table ? std::move(*table) : read_speed_table(source, map, warn);
+  }
   if (root == "meandata" || root == "data") return read_sumo_edge_data(source, map, warn);
   throw InputError("holds <" + root + ">, and SUMO's edgeData starts with <meandata>");
 }

@@ -5,8 +5,10 @@
 #include <cmath>
 
 #include "core/base/quantile.hpp"
+#include "core/road/matching/viterbi.hpp"
 #include "sim/io/geo/projection.hpp"
 #include "sim/io/table/usual_names.hpp"
+#include "sim/io/text/clock.hpp"
 #include "sim/io/text/data_units.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/io/text/units.hpp"
@@ -45,20 +47,40 @@ std::optional<MeasureColumn> choose_speed_column(const Table& table, const Table
   return MeasureColumn{*column, unit ? unit : unit_in_own_column(table)};
 }
 
+double SpeedScreen::checked(double speed_kmh, std::size_t line) {
+  if (std::isnan(speed_kmh)) return NAN;
+  const bool is_possible = speed_kmh <= kTopSpeedMps * kKmhInMetrePerSecond;
+  impossible_.attempt([&] {
+    if (is_possible) return;
+    throw BadRow(file_, line,
+                 fmt::format("{:.4g} km/h is no road speed; check the unit, or if the number marks "
+                             "a gap, set missing to it",
+                             speed_kmh));
+  });
+  return is_possible ? speed_kmh : NAN;
+}
+
 SpeedCells::SpeedCells(const Table& table, const TableOptions& options,
                        std::optional<double> header_unit_kmh)
     : table_(table),
+      screen_(table.path()),
       missing_(options.missing),
       unit_kmh_(options.unit_kmh ? options.unit_kmh : header_unit_kmh) {}
 
-double SpeedCells::read(std::size_t column, std::optional<double> own_unit_kmh) const {
+double SpeedCells::read(std::size_t column, std::optional<double> own_unit_kmh) {
   const std::optional<double> value = table_.optional_number(column);
   if (!value || value == missing_) return NAN;
-  const double speed_kmh = *value * own_unit_kmh.value_or(unit_kmh_.value_or(1));
-  if (std::abs(speed_kmh) > input_limit::kSpeedKmh) {
-    throw table_.error(column, "is no road speed; if it marks a gap, set missing to it");
-  }
-  return speed_kmh;
+  return screen_.checked(*value * own_unit_kmh.value_or(unit_kmh_.value_or(1)), table_.row().line);
+}
+
+double SpeedCells::read_travel_time(std::size_t column, double unit_s, double length_m) {
+  const std::string text = table_.text(column);
+  // With one colon, it could be hours or minutes.
+  const auto clock_s = std::ranges::count(text, ':') == 2 ? parse_time_of_day(text) : std::nullopt;
+  const double time = clock_s ? *clock_s : table_.optional_number(column).value_or(0);
+  if (time <= 0 || time == missing_) return NAN;
+  const double speed_kmh = kKmhInMetrePerSecond * length_m / (clock_s ? time : time * unit_s);
+  return screen_.checked(speed_kmh, table_.row().line);
 }
 
 void SpeedCells::note(SegmentIndex segment, double speed_kmh) {

@@ -59,12 +59,16 @@ std::optional<Cover> SpeedCollector::cover_of(const std::string& id) const {
 
 bool SpeedCollector::knows(const std::string& id) const { return cover_of(id).has_value(); }
 
-Column SpeedCollector::column_of(const std::string& id, const std::function<Cover()>& locate) {
+Column SpeedCollector::column_of(const std::string& id, PlaceColumns* places) {
   if (const auto known = columns_.find(id); known != columns_.end()) return known->second;
-  std::optional<Cover> cover = locate ? locate() : cover_of(id);
+  std::optional<Cover> cover = places != nullptr ? places->read() : cover_of(id);
   Column& column = columns_[id];
   if (cover && !cover->empty()) {
     column = covers_.size();
+    const std::optional<std::size_t> listed = locations_.ids.find(id);
+    lengths_m_.push_back(places != nullptr ? places->length_m()
+                         : listed          ? locations_.lengths_m[*listed]
+                                           : covered_length_m(*cover, map_.network));
     covers_.push_back(std::move(*cover));
     series_.emplace_back();
   } else if (!cover &&

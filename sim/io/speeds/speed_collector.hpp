@@ -4,6 +4,7 @@
 
 #include "sim/io/geo/segment_finder.hpp"
 #include "sim/io/places/locations.hpp"
+#include "sim/io/places/place_columns.hpp"
 #include "sim/io/speeds/read_speeds.hpp"
 #include "sim/io/table/time_column.hpp"
 
@@ -18,8 +19,10 @@ class SpeedCollector {
   /// Whether the id names a segment or one of the locations.
   bool knows(const std::string& id) const;
   /// Where the speeds of `id` go. It is empty, and the id is noted, if that names nothing.
-  /// `locate`, if given, says where a new id is.
-  Column column_of(const std::string& id, const std::function<Cover()>& locate = {});
+  /// `places`, if given, reads where a new id is.
+  Column column_of(const std::string& id, PlaceColumns* places = nullptr);
+  /// Of the road that a column's speeds are for. NaN for a detector at one position.
+  double length_m(std::size_t column) const { return lengths_m_[column]; }
   SegmentIndex segment_in(std::size_t column) const { return covers_[column].front().segment; }
   /// Rows are any small numbers, and finish() gives them their times. NaN is a missing value.
   /// Throws an InputError, with the cause alone, past the limits.
@@ -42,6 +45,7 @@ class SpeedCollector {
   std::unordered_map<std::string, Column> columns_;
   /// For each column. None is empty.
   std::vector<Cover> covers_;
+  std::vector<double> lengths_m_;
   std::vector<std::string> unknown_ids_;
   /// For each column, in the order of the file.
   std::vector<SpeedSeries> series_;

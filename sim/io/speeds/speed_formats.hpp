@@ -8,5 +8,8 @@ namespace roadsense {
 /// A wide table or a long one.
 SpeedTable read_speed_table(const SpeedFile& source, const RoadMap& map, const Warn& warn);
 SpeedTable read_sumo_edge_data(const SpeedFile& source, const RoadMap& map, const Warn& warn);
+/// The same as CSV. Empty if the table is another.
+std::optional<SpeedTable> read_sumo_edge_table(const SpeedFile& source, const RoadMap& map,
+                                               const Warn& warn);
 
 }  // namespace roadsense

@@ -8,6 +8,7 @@
 #include "sim/io/speeds/speed_checks.hpp"
 #include "sim/io/speeds/speed_collector.hpp"
 #include "sim/io/speeds/speed_formats.hpp"
+#include "sim/io/speeds/time_headings.hpp"
 #include "sim/io/table/csv_writer.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/io/text/text.hpp"
@@ -17,8 +18,14 @@ namespace {
 
 std::string segment_names() { return std::string(usual_names::kSegment) + " id"; }
 
+Column find_travel_time(Cells header) {
+  return find_column(header, usual_names::kTravelTime, &time_unit_s, "in");
+}
+
 bool is_speed_header(Cells row, const SpeedCollector& collector) {
-  if (find_speed_column(row) && (find_column(row, segment_names()) || has_place_columns(row)))
+  if (!time_headings(row).empty()) return true;
+  if ((find_speed_column(row) || find_travel_time(row)) &&
+      (find_column(row, segment_names()) || has_place_columns(row)))
     return true;
   std::size_t filled = 0;
   std::size_t known = 0;
@@ -57,16 +64,29 @@ class SpeedTableReader {
 
   SpeedTable read() {
     if (table_.first_row().empty()) throw table_.error("there are no speeds below the header");
-    if (segment_ && !speed_) throw no_such_column(table_, "speed", "name it with columns.speed");
-    if (speed_) {
-      read_long(speed_->column);
+    const std::string& named = source_.table.columns.travel_time;
+    if (!speed_ || !named.empty())
+      travel_time_ =
+          named.empty() ? find_travel_time(table_.header()) : choose_column(table_, named, "");
+    if (table_.has_header() && !speed_ && !travel_time_) headings_ = time_headings(table_.header());
+    // OpenStreetMap's ids can look like times, and so can a first row that was taken for a header.
+    const auto is_id = [&](const TimeHeading& one) {
+      return collector_.knows(table_.text(one.column));
+    };
+    if (!headings_.empty() && (holds_times(headings_.front().column) ||
+                               (!segment_ && std::ranges::any_of(headings_, is_id))))
+      headings_.clear();
+    if (speed_ || travel_time_ || !headings_.empty()) {
+      read_long();
+    } else if (segment_) {
+      throw no_such_column(table_, "speed", "name it with columns.speed or columns.travel_time");
     } else {
       read_wide();
     }
-
+    cells_.report_impossible(warn_);
     SpeedTable speeds = collector_.finish(times());
     if (speeds.segments.empty()) throw InputError(source_.file, 0, "every speed is missing");
-    find_intervals(speeds, source_.interval_s);
+    find_intervals(speeds, source_.table.interval_s);
     report();
     return speeds;
   }
@@ -81,6 +101,11 @@ class SpeedTableReader {
       if (parse_timestamp(first[column]) || parse_time_of_day(first[column])) return column;
     }
     return std::nullopt;
+  }
+
+  bool holds_times(std::size_t column) const {
+    const std::vector<std::string> cells = table_.sample(column);
+    return !cells.empty() && cells.front().find(':') != std::string::npos;
   }
 
   void add(std::size_t row, std::size_t target, double speed_kmh) {
@@ -102,35 +127,65 @@ class SpeedTableReader {
     return std::optional<PlaceColumns>(std::in_place, table_, source_.table, map_);
   }
 
-  void read_long(std::size_t speed) {
-    std::optional<PlaceColumns> places = own_places();
-    std::function<Cover()> locate;
-    if (places && places->found()) locate = [&] { return places->read(); };
-    if (!segment_ && !locate)
+  /// A row is of one detector: at one time, or with a column for each time.
+  void read_long() {
+    std::optional<PlaceColumns> own = own_places();
+    PlaceColumns* const places = own && own->found() ? &*own : nullptr;
+    if (!headings_.empty()) time_.expect_headings();
+    if (!segment_ && places == nullptr && !headings_.empty() && !time_.uses(0)) segment_ = 0;
+    if (!segment_ && places == nullptr)
       throw no_such_column(table_, "segment", "name it with columns.segment");
+    if (travel_time_) {
+      travel_unit_s_ = unit_of_column(table_, *travel_time_, &time_unit_s).value_or(1);
+      length_ = choose_measure(table_, "", usual_names::kVendorLength, &length_unit_m);
+    }
     // With no times, only a single snapshot makes sense.
     std::size_t seen = 0;
     untimed_rows_ = 1;
+    BadRows bad_cells("cell");
     table_.for_each_row(warn_, [&] {
       // A vendor may use one id for both directions, or for a link that it has redrawn.
-      const std::string id = !locate    ? table_.id(segment_.value_or(0))
-                             : segment_ ? table_.text(*segment_) + ' ' + places->key()
-                                        : places->key();
-      const double speed_kmh = cells_.read(speed);
-      const std::size_t row = time_.found() ? time_.read(id) : 0;
-      const Column target = collector_.column_of(id, locate);
+      const std::string id = places == nullptr ? table_.id(segment_.value_or(0))
+                             : segment_        ? table_.text(*segment_) + ' ' + places->key()
+                                               : places->key();
+      const double speed_kmh = speed_ && !travel_time_ ? cells_.read(speed_->column) : NAN;
+      const std::size_t row = time_.found() && headings_.empty() ? time_.read(id) : 0;
+      const Column target = collector_.column_of(id, places);
       if (!target) return;
-      if (!time_.found() && *target < seen) {
+      if (!has_times() && *target < seen) {
         throw no_such_column(table_, "time",
                              in_quotes(id) + " stands twice, so name it with columns.time");
       }
       seen = std::max(seen, *target + 1);
-      add(row, *target, speed_kmh);
+      if (headings_.empty())
+        return add(row, *target,
+                   travel_time_ ? speed_from_time(*travel_time_, *target) : speed_kmh);
+      const std::string line = std::to_string(table_.row().line);
+      for (const TimeHeading& heading : headings_) {
+        const std::size_t own_row = time_.read(line, heading.time);
+        bad_cells.attempt([&] { add(own_row, *target, cells_.read(heading.column)); });
+      }
     });
-    if (!places || !locate) return;
+    bad_cells.report(warn_);
+    if (places == nullptr) return;
     if (seen == 0) throw InputError(source_.file, 0, places->report());
     warn_(source_.file.string() + ": " + places->report());
   }
+
+  double speed_from_time(std::size_t column, std::size_t target) {
+    const double stated_m = length_ && length_->unit
+                                ? table_.try_number(length_->column).value_or(0) * *length_->unit
+                                : 0;
+    const double length_m = stated_m > 0 ? stated_m : collector_.length_m(target);
+    if (std::isnan(length_m)) {
+      throw table_.error(
+          "a travel time needs its link's length; add a column such as length_m, or place the link "
+          "by its line or its two ends");
+    }
+    return cells_.read_travel_time(column, travel_unit_s_, length_m);
+  }
+
+  bool has_times() const { return time_.found() || !headings_.empty(); }
 
   /// The id that heads a column of a wide table, without a unit that follows it: `a1 (mph)`.
   std::pair<std::string, std::optional<double>> id_and_unit(std::size_t column) const {
@@ -192,7 +247,7 @@ class SpeedTableReader {
 
   /// Dropping a row that is empty or bad would move every later row in time.
   std::size_t untimed_row() {
-    if (!source_.interval_s && untimed_rows_ > 0) {
+    if (!source_.table.interval_s && untimed_rows_ > 0) {
       throw InputError(source_.file, 0,
                        "has no time column; give the time between rows as interval, or name the "
                        "column with columns.time. The header is " +
@@ -205,10 +260,10 @@ class SpeedTableReader {
   }
 
   Times times() const {
-    if (time_.found()) return counted_from_start(time_.finish(warn_), source_.start);
+    if (has_times()) return counted_from_start(time_.finish(warn_), source_.start);
     Times times;
     for (std::size_t row = 0; row < untimed_rows_; ++row) {
-      times.seconds.push_back(row * source_.interval_s.value_or(0));
+      times.seconds.push_back(row * source_.table.interval_s.value_or(0));
     }
     return times;
   }
@@ -224,7 +279,7 @@ class SpeedTableReader {
                       file, first_row_after_gap_));
     }
     cells_.warn_of_zeros(warn_);
-    cells_.warn_of_unit(map_, columns_have_units_, warn_);
+    cells_.warn_of_unit(map_, columns_have_units_ || travel_time_, warn_);
   }
 
   const SpeedFile& source_;
@@ -236,6 +291,10 @@ class SpeedTableReader {
   std::optional<MeasureColumn> speed_;
   SpeedCells cells_;
   TimeColumn time_;
+  Column travel_time_;
+  double travel_unit_s_ = 1;
+  std::optional<MeasureColumn> length_;
+  std::vector<TimeHeading> headings_;
   bool columns_have_units_ = false;
   std::size_t untimed_rows_ = 0;
   std::size_t negatives_ = 0;

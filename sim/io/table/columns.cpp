@@ -131,7 +131,8 @@ Point PositionColumns::read(const Table& table) const {
 
 std::optional<PositionColumns> find_position_columns(Cells header, std::string_view ends) {
   const auto find = [&](std::string_view names, UnitOf unit_of) {
-    return find_column(header, names_at(ends, names), unit_of, "wgs84 wgs 84 gps in point");
+    return find_column(header, names_at(ends, names), unit_of,
+                       "wgs84 wgs 84 gps in point position location vehicle");
   };
   const Column longitude = find(usual_names::kLongitude, &angle_unit_degrees);
   const Column latitude = find(usual_names::kLatitude, &angle_unit_degrees);

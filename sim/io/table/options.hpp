@@ -17,7 +17,7 @@ struct PositionNames {
   bool operator==(const PositionNames&) const = default;
 };
 
-/// As `heading`, it keeps a column of a usual name from being read.
+/// As `heading` or `agent`, it says that the table has no such column.
 constexpr const char* kNoColumn = "none";
 
 /// The columns of a long table, of the places that it names, or of probe records.
@@ -26,6 +26,7 @@ struct ColumnNames : PositionNames {
   std::vector<std::string> time;
   std::string segment;
   std::string speed;
+  std::string travel_time;
   std::string agent;
   std::string noise;
   std::string type;
@@ -35,6 +36,8 @@ struct ColumnNames : PositionNames {
   PositionNames start;
   PositionNames end;
   std::string line;
+  /// A position in one cell.
+  std::string point;
   std::string way;
   std::string from_node;
   std::string to_node;
@@ -56,6 +59,8 @@ struct TableOptions {
   std::string timezone;
   /// How far a position may lie from the segment that it is matched to.
   double snap_m = 50;
+  /// Between the rows of a table of speeds, or the positions of a trip that is one row.
+  std::optional<double> interval_s;
   bool operator==(const TableOptions&) const = default;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/step_time.hpp"
 #include "sim/io/text/iso_time.hpp"
@@ -58,9 +59,9 @@ TimeColumn::TimeColumn(const Table& table, const TableOptions& options, Column o
     is_utc_ = is_utc_ || (column && is_said_to_be_utc(table, *column));
 }
 
-std::size_t TimeColumn::read(std::string_view series) {
+std::size_t TimeColumn::read(std::string_view series, const std::string& heading) {
   const std::string date = parts_.date_text(table_);
-  const std::string clock = parts_.clock_text(table_);
+  const std::string clock = heading.empty() ? parts_.clock_text(table_) : heading;
   std::string text = date.empty() ? clock : clock.empty() ? date : date + ' ' + clock;
   const Witness here{text, table_.row().line};
 
@@ -215,7 +216,10 @@ Times TimeColumn::finish_numbers(const Warn& warn) const {
 Times TimeColumn::from_utc(Times times, const Warn& warn) const {
   warn_of_utc(warn);
   if (options_.timezone.empty()) return times;
-  for (double& time : times.seconds) time = clock_in_zone(time, options_.timezone);
+  for (double& time : times.seconds) {
+    const double unix_s = std::exchange(time, clock_in_zone(time, options_.timezone));
+    times.utc_offsets_s.push_back(static_cast<float>(std::round(time - unix_s)));
+  }
   return times;
 }
 
@@ -258,9 +262,12 @@ Times TimeColumn::finish_dates(const Warn& warn) const {
     times.seconds.push_back((day_first ? stamp.day_first_s : stamp.month_first_s).value_or(0));
   add_clock_numbers(times.seconds, warn);
   for (std::size_t i = 0; i < dates_.size() && !options_.timezone.empty(); ++i) {
-    if (const std::optional<double> offset_s = dates_[i].offset_s)
-      times.seconds[i] = clock_in_zone(times.seconds[i] - *offset_s, options_.timezone);
+    if (!dates_[i].offset_s) continue;
+    const double unix_s = times.seconds[i] - dates_[i].offset_s.value_or(0);
+    times.seconds[i] = clock_in_zone(unix_s, options_.timezone);
+    times.utc_offsets_s.push_back(static_cast<float>(std::round(times.seconds[i] - unix_s)));
   }
+  if (times.utc_offsets_s.size() < dates_.size()) times.utc_offsets_s.clear();
   if (dates_.front().offset_s == 0.0) warn_of_utc(warn);
   return times;
 }

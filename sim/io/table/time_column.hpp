@@ -15,6 +15,8 @@ struct Times {
   bool dated = false;
   /// They were written as `07:15`, and count from a midnight that the table does not name.
   bool of_day = false;
+  /// For times that were converted to a zone, how far its clock was ahead of UTC. Else empty.
+  std::vector<float> utc_offsets_s;
 };
 
 /// Collects the times of a table. What they mean is settled only at the end, since any one row,
@@ -28,7 +30,13 @@ class TimeColumn {
   bool uses(std::size_t column) const { return parts_.uses(column); }
   /// Reads the present row's time, and gives its place in the result. Equal times mostly share one.
   /// `series` is the row's detector or vehicle, whose times of day may run past midnight.
-  std::size_t read(std::string_view series = {});
+  /// `heading` is the time of day, or the whole time, where the header holds it.
+  std::size_t read(std::string_view series = {}, const std::string& heading = "");
+  /// For a table whose header holds the times: what its rows have can only be a date.
+  void expect_headings() {
+    if (!parts_.has_date()) parts_.date = parts_.clock;
+    parts_.clock.reset();
+  }
   Times finish(const Warn& warn) const;
 
  private:

@@ -12,7 +12,7 @@ using Names = std::string_view;
 constexpr Names kTime =
     "time timestamp datetime time_s time_of_day tod measurement_tstamp tstamp data_as_of "
     "start_time begin_time interval_start period_start time_period_ending sample_time gps_time "
-    "recorded_at epoch_time zeit uhrzeit";
+    "recorded_at recorded_at_time epoch_time zeit uhrzeit";
 constexpr Names kDate = "date day report_date start_date service_date datum";
 constexpr Names kYear = "year yr yyyy jahr";
 constexpr Names kMonth = "month mon mo m mm monat";
@@ -29,8 +29,13 @@ constexpr Names kSegment =
     "station_id station tmc_code tmc xd_id xd_seg_id site_id vds vds_id";
 constexpr Names kSpeed = "speed avg_speed average_speed mean_speed velocity current_speed";
 constexpr Names kSpeedUnit = "speed_unit speed_units unit units";
+constexpr Names kTravelTime =
+    "travel_time avg_travel_time average_travel_time mean_travel_time median_travel_time "
+    "journey_time link_travel_time tt";
 constexpr Names kAgent =
-    "agent agent_id vehicle vehicle_id taxi taxi_id probe probe_id device_id driver_id trip_id";
+    "agent agent_id vehicle vehicle_id veh_id vid vehicle_no vehicle_number vehicle_ref taxi "
+    "taxi_id cab_id bus_id car_id truck_id probe probe_id device_id device imei vin plate "
+    "license_plate unit_id driver_id user_id uid trip_id track_id trajectory_id traj_id journey_id";
 
 // Places.
 constexpr Names kPlaceId =
@@ -48,7 +53,8 @@ constexpr Names kHeading =
 constexpr Names kStart = "start from begin beg origin source upstream first o a 1";
 constexpr Names kEnd = "end to finish destination dest target downstream last d b 2";
 constexpr Names kLine =
-    "link_points geometry wkt the_geom geom geo_shape shape line linestring points path";
+    "link_points geometry wkt the_geom geom geo_shape shape line linestring polyline points path "
+    "point position location coordinates geo_point_2d geolocation lat_lon lat_lng";
 constexpr Names kVendorLength = "length miles distance";
 constexpr Names kOsmWay = "osm_way_id way_id osm_way osmid osm_id way";
 constexpr Names kOsmFromNode =
@@ -71,7 +77,8 @@ constexpr Names kRoadClass = "class road_class highway";
 constexpr Names kFeatureId = "segment id @id osm_id link_id";
 constexpr Names kFeatureLimit =
     "maxspeed speed_limit posted_speed posted_speed_limit spd_limit speed_lim spd_lim free_speed "
-    "free_flow_speed speed_kph speed_kmh speed_mph v0prt";
+    "free_flow_speed speed_kph speed_kmh speed_mph v0prt max_spd spd_max speed_max spd_lmt "
+    "speed_lmt posted_spd postd_spd post_speed post_spd limit_speed vmax";
 constexpr Names kForwardLimit = "maxspeed_forward speed_ab ab_speed";
 constexpr Names kBackwardLimit = "maxspeed_backward speed_ba ba_speed";
 constexpr Names kFeatureClass =
@@ -83,8 +90,14 @@ constexpr Names kOneWay =
 constexpr Names kUses = "allowed_uses modes";
 /// In a transport model's table of links, 0 is both ways, 1 as drawn and -1 against.
 constexpr Names kModelDirection = "dir direction";
+/// The first kModelNodeNames are those of directed links. Centre lines may have the others too.
+constexpr std::size_t kModelNodeNames = 9;
 constexpr Names kFromNode =
-    "init_node from_node_id from_node from_node_no a_node node_a i_node u a";
-constexpr Names kToNode = "term_node to_node_id to_node to_node_no b_node node_b j_node v b";
+    "init_node from_node_id from_node from_node_no a_node node_a i_node u a f_node f_node_id "
+    "fr_node start_node start_node_id st_nd_id s_node begin_node node_from f_jnctid ref_in_id "
+    "from_junction";
+constexpr Names kToNode =
+    "term_node to_node_id to_node to_node_no b_node node_b j_node v b t_node t_node_id end_node "
+    "end_node_id ed_nd_id e_node node_to t_jnctid nref_in_id to_junction";
 
 }  // namespace roadsense::usual_names

@@ -22,6 +22,7 @@ Binding compare(CompareOptions& o);
 /// Rows that several blocks share.
 Keys position(PositionNames& o);
 Keys table(TableOptions& o);
+Keys probes(TableOptions& o);
 Keys speed_file(SpeedFile& o);
 
 }  // namespace roadsense::keys

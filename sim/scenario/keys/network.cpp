@@ -74,7 +74,7 @@ void check_one_form(const NetworkOptions& o, const Entry& entry) {
 
 Binding network(NetworkOptions& o) {
   const Keys rows{
-      {"file", path(o.file), "OSM, SUMO, GraphML, GMNS, TNTP, GeoJSON, Shapefile or GeoPackage."},
+      {"file", path(o.file), "OSM, SUMO, GraphML, GMNS, MATSim, TNTP or a GIS layer."},
       {"segments", path(o.segments), "The segment table."},
       {"links", path(o.links), "The link table."},
       {"generate", optional(o.generate, generated_city), "A made-up city."},

@@ -13,6 +13,7 @@ Binding columns(ColumnNames& o) {
       {"time", list(o.time, &literal), "The time's column, or those of its parts."},
       {"segment", text(o.segment), "The segment id's column."},
       {"speed", text(o.speed), "The speed's column."},
+      {"travel_time", text(o.travel_time), "The column of the time that a link takes."},
       {"agent", text(o.agent), "The vehicle's column."},
       {"noise", text(o.noise), "The column of each record's noise."},
       {"type", text(o.type), "The column of the vehicle's type."},
@@ -23,6 +24,7 @@ Binding columns(ColumnNames& o) {
       {"start", block(position(o.start)), "The columns of a link's first point."},
       {"end", block(position(o.end)), "The columns of a link's last point."},
       {"line", text(o.line), "The column of a link's line."},
+      {"point", text(o.point), "The column that holds both coordinates of a position."},
       {"way", text(o.way), "The column of a link's OpenStreetMap way."},
       {"from_node", text(o.from_node), "The column of its first OpenStreetMap node."},
       {"to_node", text(o.to_node), "The column of its last OpenStreetMap node."},
@@ -57,11 +59,17 @@ Keys table(TableOptions& o) {
   };
 }
 
+Keys probes(TableOptions& o) {
+  return joined(table(o), {{"interval", quantity(o.interval_s, kDuration),
+                            "The time between the positions of a trip that is one row."}});
+}
+
 Keys speed_file(SpeedFile& o) {
   const Keys file{{"file", path(o.file), "A wide or long speed table, or SUMO edgeData."}};
   const Keys rows{
       {"start", moment(o.start), "The first row's time, for a table with no time column."},
-      {"interval", quantity(o.interval_s, kDuration), "The time between such a table's rows."},
+      {"interval", quantity(o.table.interval_s, kDuration),
+       "The time between rows, for which each holds."},
       {"locations", path(o.locations), "A table that places detectors on the network."},
   };
   return joined(joined(file, table(o.table)), rows);

@@ -65,7 +65,7 @@ Binding scenario(Scenario& o, const Registry& registry) {
       {"seed", count(o.seed), "Fixes every random draw."},
       {"network", network(o.network), "A file, two tables, or a generated city."},
       {"traffic", traffic(o.traffic), "The hidden truth. With no file, it is generated."},
-      {"probes", block(table(o.probes)), "How to read --observations and fleet.replay."},
+      {"probes", block(probes(o.probes)), "How to read --observations and fleet.replay."},
       {"time", timing(o.time), "When the run takes place."},
       {"fleet", fleet(o.fleet, registry), "A number of agents, one group, or a list of groups."},
       {"model", model(o.model, registry.kernel_entries()),

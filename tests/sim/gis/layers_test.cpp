@@ -115,4 +115,17 @@ TEST_CASE_FIXTURE(Streets, "the program loads its module for GDAL, and says so i
   CHECK_SAYS(without.err, "save the layer as GeoJSON");
 }
 
+TEST_CASE_FIXTURE(Streets, "a Shapefile's Logical T is true") {
+  write("streets.geojson",
+        feature_collection({line_feature("`oneway`:`T`,`highway`:`primary`", {1, 2}),
+                            line_feature("`oneway`:`F`,`highway`:`primary`", {2, 3}),
+                            line_feature("`oneway`:null,`highway`:`primary`", {3, 6})}));
+  save_as("a.shp", "-lco RESIZE=YES");
+  std::string table = read_file(*this / "a.dbf");
+  table[table.find("oneway") + 11] = 'L';
+  write("a.dbf", table);
+  CHECK(ids_of(network("file: a.shp")) == Names{"1", "2:0:1", "2:1:0", "3:0:1", "3:1:0"});
+  CHECK(links_of(network("file: a.shp")).contains("1>2:0:1"));
+}
+
 }  // namespace roadsense::test

@@ -95,15 +95,16 @@ TEST_CASE("fixes that lie an instant apart give no speed between them") {
 TEST_CASE("the unit of probe speeds is judged by the positions, and not by how slow they are") {
   Files files;
   const RoadMap map = files.network_from("a.net.xml", kNet);
-  const auto warnings_with = [&](double speed) {
+  const auto warnings_with = [&](double speed, const std::string& keys = "") {
     std::string text = "time,agent,x,y,speed\n";
     for (int i = 0; i < 80; ++i)
       text += fmt::format("{},{},{},0,{}\n", 10 * i, i / 2, 20 + 70 * (i % 2), speed);
-    files.probes(map, text);
+    files.probes(map, text, keys);
     return files.warnings;
   };
   CHECK(warnings_with(25).find("unit") == std::string::npos);
-  CHECK_SAYS(warnings_with(15.7), "62% of what the positions show");
+  CHECK_REFUSED(warnings_with(15.7), "62% of what the positions show; is the unit right?");
+  CHECK_SAYS(warnings_with(15.7, "unit: km/h"), "62% of what the positions show");
 }
 
 }  // namespace roadsense::test

@@ -83,10 +83,10 @@ TEST_CASE("degrees are refused on a network that has no place on Earth") {
 }
 
 TEST_CASE_FIXTURE(Street, "a vehicle column of an unknown name is pointed out") {
-  const std::string text = "time,plate,segment,speed\n0,a,9:1:3,30\n";
+  const std::string text = "time,kenteken,segment,speed\n0,a,9:1:3,30\n";
   CHECK(records(text) == "0 0 9:1:3 30\n");
   CHECK_SAYS(warnings, "probes.columns.agent");
-  CHECK(records(text, "columns: {agent: plate}") == "0 a 9:1:3 30\n");
+  CHECK(records(text, "columns: {agent: kenteken}") == "0 a 9:1:3 30\n");
   CHECK(warnings.empty());
 }
 

@@ -237,4 +237,38 @@ TEST_CASE_FIXTURE(Speeds, "what is ambiguous or broken gets its line and its cau
   CHECK_REFUSED(rows("time,7\n"), "no speeds");
 }
 
+TEST_CASE_FIXTURE(Speeds, "travel times give speeds, over the length of their link") {
+  for (const char* text :
+       {"time,link_id,travel_time\n0,7,10\n0,b,0\n",
+        "time,link_id,TravelTime (min)\n0,7,0.1666667\n",
+        "time,link_id,journey_time\n0,7,00:00:10\n", "time,link_id,tt_s,length_km\n0,7,20,0.2\n"})
+    CHECK(rows(text) == "0: 36\n");
+  CHECK(rows("time,link_id,dauer\n0,7,10\n", "columns: {travel_time: dauer}") == "0: 36\n");
+  write("links.txt", "id,segment\nv,7\nv,b\n");
+  CHECK(rows("time,id,travel_time\n0,v,20\n", "locations: links.txt") == "0: 36 36\n");
+  CHECK_REFUSED(rows("time,x,y,travel_time\n0,100,0,20\n"), "needs its link's length");
+}
+
+TEST_CASE_FIXTURE(Speeds, "times may stand across the columns") {
+  CHECK(rows("link_id,07:00,07:05,07:10\n007,50.5,40,30.25\n7,61,,63\n") == kRows);
+  CHECK(
+      rows(",2024-01-31 07:00,2024-01-31 07:05,2024-01-31 07:10\n007,50.5,40,30.25\n7,61,,63\n") ==
+      kRows);
+  CHECK(rows("date,id,7:00-7:30,7:30-8:00\n20240131,7,50,40\n20240201,7,30,20\n") ==
+        "0: 50\n1800: 40\n86400: 30\n88200: 20\n");
+  const RoadMap like_times =
+      tables("id,x,y\n10:11:12,0,0\n10:12:11,9,0\n", "from,to\n10:11:12,10:12:11\n");
+  CHECK(rows_of(speeds(like_times, "time,10:11:12,10:12:11\n0,50,60\n")) == "0: 50 60\n");
+  for (const int first : {0, 1}) {
+    std::string header = "date,link_id";
+    std::string row = "2024-01-31,7";
+    for (int hour = 0; hour < 24; ++hour) {
+      header += fmt::format(",h{:02}", first + hour);
+      row += fmt::format(",{}", 20 + hour);
+    }
+    const SpeedTable table = speeds(map, header + '\n' + row + '\n');
+    CHECK(table.speeds_at(parse_date_time("2024-01-31 08:30").value())[0] == 28);
+  }
+}
+
 }  // namespace roadsense::test

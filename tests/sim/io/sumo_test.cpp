@@ -158,4 +158,23 @@ TEST_CASE("a time or a place beyond any simulation's is refused") {
   CHECK_REFUSED(files.network_from("b.net.xml", far_out), "'a' has a coordinate that is too large");
 }
 
+TEST_CASE("edgeData: a table says what the XML does, under each of SUMO's headers") {
+  Files files;
+  const RoadMap map = files.network_from("a.net.xml", kSumoNet);
+  for (const std::string header :
+       {"interval_begin;interval_end;interval_id;edge_id;edge_sampledSeconds;edge_speed",
+        "begin;end;id;edge_id;sampledSeconds;speed", "begin;end;id;id;sampledSeconds;speed"}) {
+    const SpeedTable table =
+        files.speeds(map, header +
+                              "\n0.00;60.00;out;on;9.00;10.00\n0.00;60.00;out;-1#0;0.00;\n"
+                              "90.00;150.00;out;-1#0;5.00;5.00\n");
+    CHECK(rows_of(table) == "0: - 36\n60: - -\n90: 18 -\n");
+    CHECK(table.gaps_are_empty_at(30));
+  }
+  CHECK(rows_of(files.speeds(map,
+                             "interval_begin;interval_end;interval_id;edge_id;lane_id;"
+                             "lane_sampledSeconds;lane_speed\n0;60;o;on;on_0;30;10\n"
+                             "0;60;o;on;on_1;10;20\n")) == "0: 45\n");
+}
+
 }  // namespace roadsense::test

@@ -191,6 +191,29 @@ class UseGroups {
   std::string unknown_;
 };
 
+/// The segments of each link, which are two if it is undirected.
+using LinkSegments = std::unordered_multimap<std::string, SegmentIndex>;
+
+void read_movements(const fs::path& file, const LinkSegments& segments, UseGroups& uses,
+                    Junctions& junctions, const Warn& warn) {
+  if (file.empty()) return;
+  GmnsTable movement(file, "ib_link_id");
+  for (const char* name : {"node_id", "ib_link_id", "ob_link_id"}) movement.require(name);
+  movement.for_each_row(warn, [&] {
+    const auto in = segments.equal_range(movement.key("ib_link_id"));
+    const auto out = segments.equal_range(movement.key("ob_link_id"));
+    // A crossing for walkers says nothing of the turns that cars may take.
+    if (in.first == in.second || out.first == out.second) return;
+    const Junctions::Id node = junctions.id_of(movement.key("node_id"));
+    junctions.list_turns_of(node);
+    if (!uses.admit_cars(movement)) return;
+    for (auto from = in.first; from != in.second; ++from) {
+      for (auto to = out.first; to != out.second; ++to)
+        junctions.allow_turn(node, from->second, to->second);
+    }
+  });
+}
+
 /// Also takes into `config` the units that the columns' names give.
 NetworkDraft read_links(const fs::path& file, Config& config, const NetworkOptions& options,
                         const Warn& warn) {
@@ -220,8 +243,10 @@ NetworkDraft read_links(const fs::path& file, Config& config, const NetworkOptio
   NetworkDraft draft;
   Junctions junctions;
   std::set<std::string> ids;
+  LinkSegments segments;
   const auto add = [&](Segment segment, const auto* start, const auto* end) {
     orient(segment.shape, start->second, end->second);
+    segments.emplace(link.key("link_id"), draft.segments.size());
     const Junctions::Id first = junctions.id_of(start->first);
     junctions.add(draft.add(std::move(segment)), first, junctions.id_of(end->first));
   };
@@ -251,6 +276,7 @@ NetworkDraft read_links(const fs::path& file, Config& config, const NetworkOptio
       add(segment, to, from);
   });
   uses.report(file, warn);
+  read_movements(gmns_table(folder, "movement"), segments, uses, junctions, warn);
   junctions.link(draft);
   return draft;
 }

@@ -10,6 +10,9 @@ NetworkDraft read_sumo_net(const NetworkOptions& options, const Warn& warn);
 NetworkDraft read_osm(const NetworkOptions& options, const Warn& warn);
 NetworkDraft read_graphml(const NetworkOptions& options, const Warn& warn);
 NetworkDraft read_gmns(const NetworkOptions& options, const Warn& warn);
+NetworkDraft read_matsim(const NetworkOptions& options, const Warn& warn);
+/// A table with a line in well-known text in each row, read as a GIS layer.
+NetworkDraft read_line_table(const NetworkOptions& options, const Warn& warn);
 NetworkDraft read_tntp(const NetworkOptions& options, const Warn& warn);
 NetworkDraft read_geojson(const NetworkOptions& options, const Warn& warn);
 /// A Shapefile or a GeoPackage.

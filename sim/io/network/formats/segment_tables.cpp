@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "core/base/quantile.hpp"
+#include "sim/io/geo/shapes.hpp"
+#include "sim/io/network/formats/link_matrix.hpp"
 #include "sim/io/network/formats/network_formats.hpp"
 #include "sim/io/network/link_reduction.hpp"
 #include "sim/io/network/road_tags.hpp"
+#include "sim/io/network/scale.hpp"
 #include "sim/io/table/columns.hpp"
 #include "sim/io/text/id_index.hpp"
 #include "sim/io/text/text.hpp"
@@ -48,7 +51,8 @@ IdIndex read_segments(const NetworkOptions& options, NetworkDraft& draft, const 
   const Column id = choose_column(table, chosen.id, "id " + std::string(names::kSegment));
   if (!id) throw no_such_column(table, "id", "name it with network.columns.id");
   const std::optional<PositionColumns> position = choose_position_columns(table, chosen);
-  if (!position) {
+  const Column line = position ? std::nullopt : find_wkt_column(table);
+  if (!position && !line) {
     throw no_such_column(
         table, "x", "give x and y, or latitude and longitude, or name them with network.columns");
   }
@@ -60,7 +64,13 @@ IdIndex read_segments(const NetworkOptions& options, NetworkDraft& draft, const 
 
   IdIndex index_of;
   table.for_each_row(warn, [&] {
-    Segment segment{.id = table.id(*id), .shape = {position->read(table)}};
+    Segment segment{.id = table.id(*id)};
+    if (position) segment.shape = {position->read(table)};
+    try {
+      if (line) segment.shape = parse_wkt_line(table.text(*line));
+    } catch (const InputError& cause) {
+      throw table.bad_row(cause.what());
+    }
     segment.length_m =
         read_measure(table, length, options.length_unit_m.value_or(1), input_limit::kMetres);
     if (name) segment.name = table.text(*name);
@@ -75,7 +85,12 @@ IdIndex read_segments(const NetworkOptions& options, NetworkDraft& draft, const 
   });
   if (draft.segments.empty()) throw table.error("there are no segments below the header");
 
-  if (position->in_degrees) {
+  if (!position) {
+    place_shapes(draft, "", options, warn);
+    for (Segment& segment : draft.segments) {
+      if (segment.length_m == 0) segment.length_m = shape_length(segment.shape);
+    }
+  } else if (position->in_degrees) {
     draft.project_from_degrees();
   } else if (options.coordinate_unit_m) {
     draft.scale_shapes(*options.coordinate_unit_m / position->unit.value_or(1));
@@ -93,7 +108,14 @@ void read_links(const NetworkOptions& options, const IdIndex& index_of, NetworkD
   const auto is_header = [](Cells row) {
     return find_column(row, names::kFromSegment) && find_column(row, names::kToSegment);
   };
-  Table table(options.links, is_header, given({chosen.from, chosen.to}));
+  const auto is_matrix = [&](Cells row) {
+    return starts_link_matrix(row, index_of, draft.segments.size());
+  };
+  Table table(
+      options.links, [&](Cells row) { return is_header(row) || is_matrix(row); },
+      given({chosen.from, chosen.to}));
+  if (chosen.from.empty() && !is_header(table.header()) && is_matrix(table.row().cells))
+    return read_link_matrix(table, index_of, options.length_unit_m.value_or(1), draft, warn);
   const std::size_t width = table.header().size();
   if (table.has_header() && !is_header(table.header()) && index_of.find_exactly(table.text(0))) {
     std::vector<std::string> usual{"from", "to", "length"};
@@ -120,7 +142,11 @@ void read_links(const NetworkOptions& options, const IdIndex& index_of, NetworkD
 }
 
 double straight_distance(const NetworkDraft& draft, const Link& link) {
-  return distance(draft.segments[link.from].shape[0], draft.segments[link.to].shape[0]);
+  const auto middle = [&](SegmentIndex s) {
+    const std::vector<Point>& shape = draft.segments[s].shape;
+    return Point{(shape.front().x + shape.back().x) / 2, (shape.front().y + shape.back().y) / 2};
+  };
+  return distance(middle(link.from), middle(link.to));
 }
 
 void check_link_lengths(const NetworkDraft& draft, const NetworkOptions& options,

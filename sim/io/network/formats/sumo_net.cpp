@@ -13,14 +13,14 @@
 namespace roadsense {
 namespace {
 
-bool admits_cars(const XmlElement& element) {
-  const auto names_cars = [](std::string_view classes) {
-    const std::vector<std::string_view> names = split(classes, " ");
-    return std::any_of(names.begin(), names.end(),
-                       [](std::string_view name) { return name == "passenger" || name == "all"; });
+bool admits(const XmlElement& element, std::string_view vehicle_class) {
+  const auto names_it = [&](std::string_view classes) {
+    return std::ranges::any_of(split(classes, " "), [&](std::string_view name) {
+      return name == vehicle_class || name == "all";
+    });
   };
   const std::string_view allowed = element.find("allow").value_or("");
-  return allowed.empty() ? !names_cars(element.find("disallow").value_or("")) : names_cars(allowed);
+  return allowed.empty() ? !names_it(element.find("disallow").value_or("")) : names_it(allowed);
 }
 
 /// Types look like `highway.primary` or `highway.primary|railway.tram`.
@@ -41,7 +41,7 @@ class SumoNetReader {
     if (name == "junction") {
       junctions_[element.text("id")] = {element.number("x"), element.number("y")};
     }
-    if (name == "connection" && admits_cars(element)) add_connection(element);
+    if (name == "connection" && admits(element, "passenger")) add_connection(element);
     if (name == "location") {
       crs_ = element.find("projParameter").value_or("");
       const std::vector<Point> offset = parse_sumo_shape(element.find("netOffset").value_or(""));
@@ -56,6 +56,9 @@ class SumoNetReader {
       segment_of.push_back(draft.segments.size());
       if (edge.segment.lanes == 0) {
         draft.leave_out("edges closed to cars", edge.segment.id);
+        if (edge.admits_buses)
+          draft.bus_ways.push_back(edge.segment.shape.empty() ? straight_shape(edge)
+                                                              : edge.segment.shape);
         continue;
       }
       // Their speeds in lane data are not the road's.
@@ -85,6 +88,7 @@ class SumoNetReader {
     std::string to;
     std::vector<bool> lane_admits_cars;
     std::vector<Point> lane_shape;
+    bool admits_buses = false;
   };
 
   void start_edge(const XmlElement& element) {
@@ -104,7 +108,8 @@ class SumoNetReader {
 
   void add_lane(const XmlElement& lane) {
     Edge& edge = edges_.back();
-    edge.lane_admits_cars.push_back(admits_cars(lane));
+    edge.lane_admits_cars.push_back(admits(lane, "passenger"));
+    edge.admits_buses = edge.admits_buses || admits(lane, "bus");
     if (!edge.lane_admits_cars.back()) return;
     Segment& segment = edge.segment;
     ++segment.lanes;

@@ -8,6 +8,7 @@
 
 #include "sim/io/network/formats/network_formats.hpp"
 #include "sim/io/network/gis/line_features.hpp"
+#include "sim/io/network/gis/overture.hpp"
 #include "sim/io/text/input_file.hpp"
 #include "sim/io/text/text.hpp"
 
@@ -28,12 +29,19 @@ class JsonBytes : public std::streambuf {
     while (sgetc() >= 0 && sgetc() <= ' ') sbumpc();
     return sgetc() >= 0;
   }
+  /// The text from the `bracket` that was just read, up to the last byte read before take_copy().
+  void start_copy(char bracket) {
+    copy_ = std::string(1, bracket);
+    copy_from_ = gptr() - eback();
+  }
+  std::string take_copy() { return std::exchange(copy_, "").append(eback() + copy_from_, gptr()); }
   bool has_ended() const { return piece_.empty(); }
   std::size_t line() const { return 1 + lines_before_ + std::count(eback(), gptr(), '\n'); }
 
  private:
   int_type underflow() override {
     lines_before_ += std::count(piece_.begin(), piece_.end(), '\n');
+    if (!copy_.empty()) copy_.append(piece_, std::exchange(copy_from_, 0));
     piece_ = file_.read();
     setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
     if ((bytes_in_feature_ += piece_.size()) > input_limit::kRecordBytes) {
@@ -45,6 +53,8 @@ class JsonBytes : public std::streambuf {
 
   InputFile file_;
   std::string piece_;
+  std::string copy_;
+  std::size_t copy_from_ = 0;
   std::size_t lines_before_ = 0;
   std::size_t bytes_in_feature_ = 0;
 };
@@ -78,20 +88,20 @@ class GeoJsonEvents {
   }
   bool start_object(std::size_t) {
     if (path_.empty() || (path_.size() == 2 && path_[0] == "features")) start_feature();
-    return enter();
+    return enter('{');
   }
   bool end_object() {
-    path_.pop_back();
+    leave();
     if (path_.size() == top_ && (top_ > 0 || !type_.empty())) end_feature();
     return true;
   }
   bool start_array(std::size_t) {
     if (path_.size() == 1 && path_[0] == "features") has_features_ = true;
     if (in_coordinates()) numbers_.clear();
-    return enter();
+    return enter('[');
   }
   bool end_array() {
-    path_.pop_back();
+    leave();
     if (in_coordinates()) end_coordinates();
     return true;
   }
@@ -113,7 +123,15 @@ class GeoJsonEvents {
   bool in_coordinates() const { return at(1) == "coordinates" && at(0) == "geometry"; }
   bool is_line() const { return type_ == "LineString" || type_ == "MultiLineString"; }
 
-  bool enter() {
+  bool in_json_property() const { return at(0) == "properties" && is_overture_json(at(1)); }
+
+  void leave() {
+    path_.pop_back();
+    if (depth() == 2 && in_json_property()) add_property(std::string(at(1)), bytes_.take_copy());
+  }
+
+  bool enter(char bracket) {
+    if (depth() == 2 && in_json_property()) bytes_.start_copy(bracket);
     if (path_.size() == input_limit::kNesting) throw InputError("the JSON nests too deeply");
     path_.emplace_back();
     return true;
@@ -128,6 +146,7 @@ class GeoJsonEvents {
     if (in_coordinates()) {
       if (depth() > 2 && numbers_.size() < 2) numbers_.push_back(value);
     } else if (at(0) == "properties" && depth() > 1) {
+      if (depth() > 2 && in_json_property()) return true;
       // Some tools put OpenStreetMap's tags in an object of their own.
       const std::size_t own = at(1) == "tags" && !at(2).empty() ? 2 : 1;
       if (at(own + 1).empty() && depth() <= own + 2) add_property(lower_case(at(own)), text);

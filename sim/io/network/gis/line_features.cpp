@@ -7,6 +7,7 @@
 #include <set>
 
 #include "sim/io/geo/projection.hpp"
+#include "sim/io/network/gis/overture.hpp"
 #include "sim/io/network/scale.hpp"
 #include "sim/io/text/bad_rows.hpp"
 #include "sim/io/text/input_limits.hpp"
@@ -47,6 +48,7 @@ LineFeatures::LineFeatures(const NetworkOptions& options)
 void LineFeatures::add(Feature& feature) {
   ++features_;
   TagMap& properties = feature.properties;
+  translate_overture(properties);
   unpack_properties(properties);
   const Tags tags = tags_as_drawn(properties);
   const bool has_highway_tag = !tags("highway").empty() && options_.columns.road_class.empty();
@@ -121,6 +123,19 @@ void LineFeatures::drop_lines_that_are_not_roads() {
   });
 }
 
+/// Centre lines may name their nodes too, but only directed links come in opposite pairs.
+bool LineFeatures::has_opposite_links() const {
+  std::set<std::pair<std::string_view, std::string_view>> ends;
+  std::size_t paired = 0;
+  for (const Line& line : lines_) {
+    const Properties::Others& own = line.others;
+    if (own.from_node == own.to_node) continue;
+    paired += ends.contains({own.to_node, own.from_node}) ? 2 : 0;
+    ends.emplace(own.from_node, own.to_node);
+  }
+  return 4 * paired > lines_.size();
+}
+
 void LineFeatures::settle_directions(const Warn& warn) {
   DirectionReader stated(options_.directions);
   DirectionReader likely(options_.directions);
@@ -130,11 +145,12 @@ void LineFeatures::settle_directions(const Warn& warn) {
     likely.note(line.others.likely_direction);
   }
   const bool goes_by_likely = !properties_.has_direction() && likely.are_all_directions();
+  const bool has_line_each_way = has_opposite_links();
   const bool is_users_own =
       !options_.columns.direction.empty() || options_.directions != DirectionCodes{};
 
   states_directions_ = states_directions_ || has_highway_tags_ || properties_.has_direction() ||
-                       goes_by_likely || is_users_own;
+                       goes_by_likely || is_users_own || has_line_each_way;
   BadRows bad_features("line");
   for (Line& line : lines_) {
     Road& road = line.road;
@@ -142,9 +158,11 @@ void LineFeatures::settle_directions(const Warn& warn) {
         goes_by_likely ? line.others.likely_direction : line.others.direction;
     std::optional<Direction> direction = (goes_by_likely ? likely : stated).read(value);
     // OpenStreetMap's own values have been read, with all the tags that bear on them.
-    const bool is_read = line.has_highway_tag && !is_users_own && !goes_by_likely &&
-                         (!direction || line.oneway_tag_is_plain);
-    const bool is_link = !line.others.from_node.empty() && !line.others.to_node.empty();
+    const bool is_read =
+        line.has_highway_tag && !is_users_own && !goes_by_likely &&
+        (direction ? line.oneway_tag_is_plain : !is_one_of(lower_case(value), {"t", "f"}));
+    const bool is_link = !line.others.from_node.empty() && !line.others.to_node.empty() &&
+                         (line.others.has_model_names || has_line_each_way);
     if (direction == Direction::unstated && is_link && !line.is_undirected &&
         !properties_.has_direction()) {
       direction = Direction::forward;

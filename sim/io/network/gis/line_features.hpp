@@ -34,6 +34,7 @@ class LineFeatures {
 
   void add_parts(const Feature& feature, Line& line);
   void drop_lines_that_are_not_roads();
+  bool has_opposite_links() const;
   void settle_directions(const Warn& warn);
   void settle_ids(const Warn& warn);
   void join_by_named_nodes();

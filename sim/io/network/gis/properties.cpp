@@ -157,6 +157,7 @@ Properties::Others Properties::translate(TagMap& tags) {
   }
   Others others{found[kId].value, found[kDirection].value, found[kLikelyDirection].value,
                 found[kFrom].value, found[kTo].value};
+  others.has_model_names = found[kFrom].meaning.rank < names::kModelNodeNames;
   if (!options_.columns.road_class.empty() && found[kClass].key == nullptr) tags["highway"].clear();
   if (found[kClass].key != nullptr) translate_class(found[kClass], tags, others);
   if (excludes_cars(lower_case(found[kUses].value)))

@@ -27,6 +27,8 @@ class Properties {
     std::string_view reason_left_out;
     /// Its class is not in OpenStreetMap's terms, in which service roads are driveways.
     bool has_own_class = false;
+    /// Its nodes have the names that transport models give those of a directed link.
+    bool has_model_names = false;
   };
 
   explicit Properties(const NetworkOptions& options);

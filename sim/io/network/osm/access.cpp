@@ -1,6 +1,7 @@
 #include "sim/io/network/osm/access.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "sim/io/text/text.hpp"
@@ -12,7 +13,8 @@ namespace {
 bool admits_cars(std::string_view values) {
   const auto is_closing = [](std::string_view value) {
     return is_one_of(value, {"no", "private", "agricultural", "forestry", "bus", "psv", "taxi",
-                             "emergency", "military"});
+                             "emergency", "military", "permit", "residents", "resident", "delivery",
+                             "employees", "disabled", "police", "hgv", "goods"});
   };
   const auto is_opening = [](std::string_view value) {
     return is_one_of(value, {"yes", "designated", "permissive", "destination", "customers"});
@@ -30,6 +32,25 @@ std::optional<bool> cars_have_access(const Tags& tags, std::string_view side) {
     if (!value.empty()) return admits_cars(value);
   }
   return std::nullopt;
+}
+
+bool buses_have_access(const Tags& tags) {
+  const std::string_view highway = tags("highway");
+  for (const char* mode : {"bus", "psv"}) {
+    if (!tags(mode).empty()) return is_one_of(tags(mode), {"yes", "designated", "official"});
+  }
+  return is_one_of(highway, {"busway", "bus_guideway"}) || tags("service") == "bus" ||
+         std::ranges::any_of(std::array{"access", "vehicle", "motor_vehicle"},
+                             [&](const char* mode) {
+                               return is_one_of(tags(mode), {"bus", "psv"});
+                             });
+}
+
+bool has_bus_contraflow(const Tags& tags) {
+  const auto is_opposite = [&](const char* key) { return tags(key).starts_with("opposite"); };
+  return tags("oneway:bus") == "no" || tags("oneway:psv") == "no" ||
+         std::ranges::any_of(std::array{"busway", "busway:left", "busway:right"}, is_opposite) ||
+         !tags("lanes:bus:backward").empty() || !tags("lanes:psv:backward").empty();
 }
 
 std::string_view value_for_cars(const Tags& tags, const char* key) {

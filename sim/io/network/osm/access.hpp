@@ -17,4 +17,8 @@ std::string_view value_for_cars(const Tags& tags, const char* key);
 /// For a node's tags.
 bool is_barrier_to_cars(const Tags& tags);
 
+/// Whether the tags give buses a way, or a lane against the cars' direction, of their own.
+bool buses_have_access(const Tags& tags);
+bool has_bus_contraflow(const Tags& tags);
+
 }  // namespace roadsense

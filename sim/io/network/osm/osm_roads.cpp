@@ -81,9 +81,18 @@ void OsmRoads::add_way(const OsmObject& way, const std::vector<Vertex>& vertices
   found = {way.version};
   if (way.is_deleted && !way.tags("highway").empty()) found.reason_left_out = "deleted ways";
   if (is_highway) found.reason_left_out = why_not_wanted(way.tags, options_.classes);
-  if (!is_highway || !found.reason_left_out.empty()) return;
+  const bool is_for_cars = found.reason_left_out.empty();
+  if (!is_highway || (!is_for_cars && !buses_have_access(way.tags))) return;
   check_vertex_count(vertices_ += vertices.size());
   found.way = {std::to_string(way.id), read_road(way.tags), vertices};
+  const bool has_contraflow = has_bus_contraflow(way.tags);
+  const std::string_view oneway = way.tags("oneway");
+  const auto is_for_buses = [&](const Carriageway& side, bool is_one_way_against) {
+    return !(is_for_cars && side.open) &&
+           (has_contraflow || (!is_one_way_against && buses_have_access(way.tags)));
+  };
+  found.is_bus_way = is_for_buses(found.way.road.forward, oneway == "-1");
+  found.is_bus_way_back = is_for_buses(found.way.road.backward, oneway == "yes" || is_for_cars);
 }
 
 void OsmRoads::add_relation(const OsmObject& relation, const std::vector<OsmMember>& members) {
@@ -122,6 +131,15 @@ bool OsmRoads::locate(Vertex& vertex) const {
   return true;
 }
 
+void OsmRoads::add_bus_way(const FoundWay& found) {
+  std::vector<Point> line;
+  for (Vertex vertex : found.way.vertices) {
+    if (locate(vertex)) line.push_back(vertex.point);
+  }
+  if (found.is_bus_way) draft_.bus_ways.push_back(line);
+  if (found.is_bus_way_back) draft_.bus_ways.emplace_back(line.rbegin(), line.rend());
+}
+
 /// Adds each run of the way's nodes that the file holds.
 void OsmRoads::add_runs(const Way& way, std::vector<Way>& runs) {
   bool in_run = false;
@@ -146,8 +164,12 @@ NetworkDraft OsmRoads::finish(const Warn& warn) {
   std::vector<Way> located;
   UnreadLimits unread;
   for (FoundWay& found : ways_) {
-    if (!found.reason_left_out.empty()) draft_.leave_out(found.reason_left_out);
+    if (found.is_bus_way || found.is_bus_way_back) add_bus_way(found);
     const Way way = std::move(found.way);
+    if (!found.reason_left_out.empty()) {
+      draft_.leave_out(found.reason_left_out);
+      continue;
+    }
     const std::size_t before = located.size();
     add_runs(way, located);
     if (located.size() > before) unread.note(way.road);

@@ -51,6 +51,9 @@ class OsmRoads {
   struct FoundWay {
     std::int64_t version = 0;
     Way way;
+    /// Whether buses may go where cars may not, as the way is drawn and against that.
+    bool is_bus_way = false;
+    bool is_bus_way_back = false;
     std::string_view reason_left_out;
   };
   struct FoundRestriction {
@@ -61,6 +64,7 @@ class OsmRoads {
 
   bool is_far_outside(Point place) const;
   bool locate(Vertex& vertex) const;
+  void add_bus_way(const FoundWay& found);
   void add_runs(const Way& way, std::vector<Way>& runs);
 
   const NetworkOptions& options_;

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/io/geo/pose_columns.hpp"
 #include "sim/io/geo/projection.hpp"
 #include "sim/io/text/input_limits.hpp"
 #include "sim/io/text/text.hpp"
@@ -28,6 +29,7 @@ void LogBuilder::add(Fix fix, const std::string& vehicle, std::string_view type)
   fix.agent = entry->second;
   if (log_.vehicles[fix.agent].type.empty()) log_.vehicles[fix.agent].type = type;
   log_.fixes.push_back(fix);
+  earlier_s_.push_back(0);
 }
 
 SegmentIndex LogBuilder::find_segment(const std::string& id, std::size_t line) {
@@ -83,6 +85,48 @@ void LogBuilder::number_vehicles() {
   for (Fix& fix : log_.fixes) fix.agent = renumbered[fix.agent];
 }
 
+/// With no offset from UTC, only the order of the rows shows the hour that repeats in autumn: a
+/// vehicle's clock steps back just once, within one hour of the night.
+void LogBuilder::find_repeated_hours() {
+  struct Steps {
+    double last_s = -INFINITY;
+    std::size_t back = 0;
+    std::size_t repeats_from = 0;
+  };
+  if (std::ranges::any_of(earlier_s_, std::identity())) return;
+  std::vector<Steps> vehicles(log_.vehicles.size());
+  for (std::size_t i = 0; i < log_.fixes.size(); ++i) {
+    const Fix& fix = log_.fixes[i];
+    Steps& steps = vehicles[fix.agent];
+    const double last_s = std::exchange(steps.last_s, fix.time_s);
+    if (fix.time_s >= last_s) continue;
+    const double hour = std::floor(fix.time_s / 3600);
+    const bool repeats = hour == std::floor(last_s / 3600) && std::fmod(hour, 24) <= 3;
+    steps.repeats_from = ++steps.back == 1 && repeats ? i : 0;
+  }
+  for (std::size_t i = 0; i < log_.fixes.size(); ++i) {
+    if (i < vehicles[log_.fixes[i].agent].repeats_from) sort_earlier(i, 3600);
+  }
+}
+
+void LogBuilder::sort_fixes() {
+  std::vector<std::uint32_t> order(log_.fixes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
+    return std::pair(log_.fixes[i].agent, log_.fixes[i].time_s - earlier_s_[i]);
+  });
+  // In place, one cycle after another, as a log may fill the memory.
+  for (std::uint32_t first = 0; first < order.size(); ++first) {
+    std::uint32_t i = first;
+    while (order[i] != first) {
+      const std::uint32_t next = std::exchange(order[i], i);
+      std::swap(log_.fixes[i], log_.fixes[next]);
+      i = next;
+    }
+    order[i] = i;
+  }
+}
+
 ProbeLog LogBuilder::finish(ProbeLog::Kind kind, ProbeClock clock) {
   std::vector<std::string> notes;
   for (const auto& [which, cause] : left_out_) {
@@ -99,9 +143,8 @@ ProbeLog LogBuilder::finish(ProbeLog::Kind kind, ProbeClock clock) {
   if (!report.empty()) source_.warn(source_.file.string() + ": " + report);
 
   number_vehicles();
-  std::ranges::stable_sort(log_.fixes, [](const Fix& a, const Fix& b) {
-    return std::pair(a.agent, a.time_s) < std::pair(b.agent, b.time_s);
-  });
+  if (clock == ProbeClock::dated) find_repeated_hours();
+  sort_fixes();
   log_.file = source_.file;
   log_.kind = kind;
   log_.clock = clock;
@@ -122,12 +165,13 @@ std::string edge_of_lane(std::string_view lane) {
 }
 
 Point sumo_point(double x, double y, const RoadMap& map) {
-  constexpr double kSameRegionM = 100'000;
-  if (map.projection && LonLat{x, y}.on_earth()) {
-    const Point projected = map.projection->to_plane({x, y});
-    if (distance(projected, map.network.midpoint(0)) < kSameRegionM) return projected;
-  }
-  return {x, y};
+  if (!map.projection) return {x, y};
+  if (is_in_region({x, y}, map)) return map.projection->to_plane({x, y});
+  const Point from_utm{x + map.projection->offset().x, y + map.projection->offset().y};
+  constexpr double kBeyondAnyNetworkM = 100'000;
+  const Point middle = map.network.midpoint(0);
+  return distance(from_utm, middle) + kBeyondAnyNetworkM < distance({x, y}, middle) ? from_utm
+                                                                                    : Point{x, y};
 }
 
 }  // namespace roadsense

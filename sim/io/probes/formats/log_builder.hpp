@@ -28,9 +28,12 @@ class LogBuilder {
   /// `which` follows the word "records".
   void leave_out(const std::string& which) { ++left_out_[which].count; }
 
-  bool is_empty() const { return log_.fixes.empty() && left_out_.empty(); }
   /// In the order in which they were added.
   std::span<Fix> fixes() { return log_.fixes; }
+  /// Has a fix stand among its vehicle's as if it were so much earlier: by the instant in UTC, or
+  /// by the start of its trip.
+  void sort_earlier(std::size_t fix, double by_s) { earlier_s_[fix] += static_cast<float>(by_s); }
+
   /// Throws if no fix is of use.
   ProbeLog finish(ProbeLog::Kind kind, ProbeClock clock);
 
@@ -42,10 +45,13 @@ class LogBuilder {
 
   SegmentIndex find_segment(const std::string& id, std::size_t line);
   void number_vehicles();
+  void find_repeated_hours();
+  void sort_fixes();
 
   const ProbeSource& source_;
   SegmentFinder segments_{source_.map};
   ProbeLog log_;
+  std::vector<float> earlier_s_;
   std::unordered_map<std::string, AgentId> agent_of_;
   std::map<std::string, Cause> left_out_;
 };
@@ -53,7 +59,7 @@ class LogBuilder {
 /// SUMO names a lane by its edge and its number: `a12_0`.
 std::string edge_of_lane(std::string_view lane);
 
-/// SUMO writes degrees as x and y too, when it is asked to.
+/// SUMO writes degrees or UTM coordinates as x and y, when it is asked to.
 Point sumo_point(double x, double y, const RoadMap& map);
 
 }  // namespace roadsense

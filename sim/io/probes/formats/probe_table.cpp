@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -7,6 +6,7 @@
 
 #include "sim/io/geo/pose_columns.hpp"
 #include "sim/io/probes/formats/log_builder.hpp"
+#include "sim/io/probes/formats/probe_dialect.hpp"
 #include "sim/io/speeds/speed_checks.hpp"
 #include "sim/io/table/time_column.hpp"
 #include "sim/io/text/data_units.hpp"
@@ -17,104 +17,101 @@
 namespace roadsense {
 namespace {
 
-constexpr std::string_view kLaneNames = "vehicle_lane lane lane_id";
-
-/// SUMO's CSV names a column by element and attribute, or on request by the attribute alone.
-bool is_sumo_header(Cells row) {
-  const auto has = [&](std::string_view name) { return find_column(row, name).has_value(); };
-  return has("timestep_time") || (has("id") && has("pos") && has("lane"));
-}
-
-bool is_header(Cells row) {
-  return is_sumo_header(row) ||
-         (has_time_column(row) && (find_column(row, usual_names::kSegment) ||
-                                   find_column(row, kLaneNames) || find_position_columns(row)));
-}
-
-/// The scenario's options are for the user's files. They give way where a table is plainly SUMO's,
-/// or one that `match` wrote.
-TableOptions options_for(const ProbeSource& source) {
-  const Table table(source.file, is_header);
-  const Cells header = table.header();
-  TableOptions options = source.options;
-  constexpr std::array<std::string_view, 4> kOwn{"time", "agent", "segment", "speed"};
-  const auto is_missing = [&](const std::string& name) { return !chosen_column(header, name); };
-  if (header.size() >= kOwn.size() && std::equal(kOwn.begin(), kOwn.end(), header.begin())) {
-    if (std::ranges::any_of(options.columns.of_readings(), is_missing) ||
-        std::ranges::any_of(options.columns.of_places(), is_missing)) {
-      options.columns = {};
-    }
-  }
-  if (const Column unit = find_column(header, "speed_unit")) {
-    const std::vector<std::string> names = table.sample(*unit);
-    if (!names.empty() && speed_unit_kmh(names[0])) options.unit_kmh = speed_unit_kmh(names[0]);
-  }
-  if (!is_sumo_header(header)) return options;
-  options.columns = {};
-  const auto named = [&](std::string_view names) {
-    const Column column = find_column(header, names);
-    return column ? header[*column] : "";
-  };
-  options.columns.time = {named("timestep_time time")};
-  options.columns.agent = named("vehicle_id id");
-  options.columns.speed = named("vehicle_speed speed");
-  options.columns.heading = named("vehicle_angle angle");
-  options.columns.x = named("vehicle_x x");
-  options.columns.y = named("vehicle_y y");
-  options.unit_kmh = options.unit_kmh.value_or(kKmhInMetrePerSecond);
-  return options;
-}
-
 class ProbeTable {
  public:
-  explicit ProbeTable(const ProbeSource& source)
+  ProbeTable(const ProbeSource& source, LogBuilder& log)
       : source_(source),
-        options_(options_for(source)),
-        table_(source.file, is_header, columns_),
+        dialect_(dialect_of(source)),
+        table_(source.file, is_probe_header, columns_),
         time_(table_, options_),
         speed_(choose_speed_column(table_, options_)),
         cells_(table_, options_, speed_ ? speed_->unit : std::nullopt),
-        log_(source) {
+        log_(log) {
     if (!time_.found()) throw no_such_column(table_, "time", "name it with probes.columns");
     const auto position = choose_position_columns(table_, columns_);
+    if (!position || !columns_.point.empty()) shape_ = choose_shape_column(table_, columns_);
     // Beside a position, a fleet's column 'lane' counts the lanes of a road.
-    if (is_sumo_ || (!segment_ && !position)) lane_ = find_column(table_.header(), kLaneNames);
-    if (is_sumo_) segment_ = find_column(table_.header(), "vehicle_edge edge");
-    if (is_sumo_) along_ = find_column(table_.header(), "vehicle_pos pos");
+    if (is_sumo_ ? dialect_.has_lanes : !segment_ && !position && !shape_)
+      lane_ = find_column(table_.header(), "vehicle_lane lane lane_id person_lane");
+    if (is_sumo_) along_ = find_column(table_.header(), "vehicle_pos pos person_pos");
+    if (is_sumo_ && position && !lane_ && segment_ && table_.sample(*segment_).empty())
+      segment_.reset();
     if (segment_ || lane_) return;
-    if (!position) {
+    if (!position && !shape_) {
       throw no_such_column(table_, "segment",
                            "name it with probes.columns, or give latitude and longitude");
     }
-    poses_.emplace(table_, *position, source.map, columns_.heading);
+    poses_.emplace(table_, shape_ ? std::nullopt : position, source.map, columns_.heading);
   }
 
-  ProbeLog read() {
+  ProbeFile read() {
+    if (table_.first_row().empty() && source_.vehicle.empty())
+      throw table_.error("there are no records below the header");
     table_.for_each_row(source_.warn, [&] { read_row(); });
-    if (log_.is_empty()) throw table_.error("there are no records below the header");
-    Times times;
-    if (!log_.fixes().empty()) times = time_.finish(source_.warn);
-    for (Fix& fix : log_.fixes()) fix.time_s = times.seconds[static_cast<std::size_t>(fix.time_s)];
-    using Kind = ProbeLog::Kind;
-    ProbeLog log = log_.finish(poses_          ? Kind::positions
-                               : names_lanes() ? Kind::lanes
-                                               : Kind::readings,
-                               times.dated    ? ProbeClock::dated
-                               : is_sumo_     ? ProbeClock::simulation
-                               : times.of_day ? ProbeClock::of_day
-                                              : ProbeClock::offset);
-    if (!agent_) {
+    cells_.report_impossible(source_.warn);
+    const Times times = log_.fixes().size() > first_fix_ ? time_.finish(source_.warn) : Times{};
+    settle_times(times);
+    const bool is_unnamed = !agent_ && columns_.agent.empty();
+    if (is_unnamed && source_.vehicle.empty()) {
       source_.warn(source_.file.string() +
                    ": there is no column 'agent', so all records count as one vehicle's; if it has "
                    "another name, set probes.columns.agent");
     }
-    warn_of_unit(log, source_, unit_kmh().has_value());
-    return log;
+    using Kind = ProbeLog::Kind;
+    using Unit = ProbeFile::Unit;
+    return {poses_          ? Kind::positions
+            : names_lanes() ? Kind::lanes
+                            : Kind::readings,
+            times.dated    ? ProbeClock::dated
+            : is_sumo_     ? ProbeClock::simulation
+            : times.of_day ? ProbeClock::of_day
+                           : ProbeClock::offset,
+            dialect_.states_unit || (speed_ && speed_->unit) ? Unit::user
+            : options_.unit_kmh                              ? Unit::format
+                                                             : Unit::nobody,
+            is_unnamed && (!speed_ || has_unread_column())};
   }
 
  private:
   bool names_lanes() const { return is_sumo_ || lane_; }
+
   std::string text(Column column) const { return column ? table_.text(*column) : ""; }
+
+  Column find_agent() const {
+    if (columns_.agent == kNoColumn) return std::nullopt;
+    // In a file for each vehicle, `id` numbers the rows.
+    return choose_column(table_, columns_.agent,
+                         std::string(usual_names::kAgent) + (source_.vehicle.empty() ? " id" : ""));
+  }
+
+  bool has_unread_column() const {
+    std::size_t read = shape_ ? 1 : 2;
+    for (std::size_t column = 0; column < table_.header().size(); ++column)
+      read += time_.uses(column) || table_.header()[column].empty() ? 1 : 0;
+    read += int{speed_.has_value()} + int{type_.has_value()} + int{noise_.has_value()} +
+            int{poses_ && poses_->heading_column()};
+    return read < table_.header().size();
+  }
+
+  /// Until all rows are read, a time is known only by its place among them.
+  void settle_times(const Times& times) {
+    const std::span<Fix> fixes = log_.fixes();
+    for (std::size_t i = first_fix_; i < fixes.size(); ++i) {
+      const auto place = static_cast<std::size_t>(fixes[i].time_s);
+      const double later_s = shape_ ? into_trip_s_[i - first_fix_] : 0;
+      fixes[i].time_s = times.seconds[place] + later_s;
+      log_.sort_earlier(i,
+                        later_s + (times.utc_offsets_s.empty() ? 0 : times.utc_offsets_s[place]));
+    }
+  }
+
+  bool is_person() const {
+    const std::string type = text(type_);
+    return text(tag_) == "person" || text(tag_) == "container" || type.ends_with("_PEDTYPE") ||
+           type.ends_with("_CONTAINERTYPE") ||
+           (lane_ && text(lane_).empty() && !text(segment_).empty());
+  }
+
   std::optional<double> unit_kmh() const {
     return options_.unit_kmh || !speed_ ? options_.unit_kmh : speed_->unit;
   }
@@ -131,48 +128,78 @@ class ProbeTable {
 
   void read_row() {
     const std::string agent = text(agent_);
-    if (is_sumo_ && agent.empty()) {
+    if (is_sumo_ && (agent.empty() || is_person())) {
       // A step with no vehicle has a row too.
-      if (!text(person_).empty()) log_.leave_out("of persons and containers");
+      if (!agent.empty() || !text(person_).empty()) log_.leave_out("of persons and containers");
       return;
     }
     if (agent.empty() && agent_ && has_names_) throw table_.error(*agent_, "is empty");
-    const std::string name = agent.empty() ? "0" : agent;
+    const std::string name = !agent.empty()            ? agent
+                             : source_.vehicle.empty() ? "0"
+                                                       : source_.vehicle;
     Fix fix{.speed_kmh = speed_ ? cells_.read(speed_->column) : NAN, .noise_kmh = noise_kmh()};
-    const std::optional<Pose> pose = poses_ ? poses_->read() : std::nullopt;
+    // A noisy sensor in a queue may read below 0, but a GPS receiver means that it does not know.
+    if (fix.speed_kmh < (poses_ ? 0 : -kMostNoiseKmh)) fix.speed_kmh = NAN;
+    const std::vector<Point> shape =
+        shape_ && poses_ ? read_shape(table_, *shape_, source_.map) : std::vector<Point>{};
+    std::optional<Pose> pose;
+    if (poses_ && !shape_) pose = poses_->read();
+    if (poses_ && shape.size() == 1) pose = poses_->facing(shape.front());
     const double along_m = along_ ? table_.optional_number(*along_).value_or(NAN) : NAN;
     const std::string road = text(lane_).empty() ? text(segment_) : edge_of_lane(text(lane_));
-    const std::string type = text(type_);
-    // Until all are read, a time is known only by its place among them.
+    const bool is_bus = !type_ && dialect_.writer == ProbeDialect::Writer::gtfs_realtime;
+    const std::string type = is_bus ? "bus" : text(type_);
     fix.time_s = static_cast<double>(time_.read(name));
+
     const std::size_t line = table_.row().line;
-    if (pose) {
+    if (shape.size() > 1) {
+      add_trip(shape, fix.time_s, name, type);
+    } else if (pose) {
       fix.point = is_sumo_ ? sumo_point(pose->point.x, pose->point.y, source_.map) : pose->point;
       fix.heading = static_cast<float>(std::remainder(pose->heading.value_or(NAN), 360));
-      // A noisy sensor in a queue may read below 0, but a GPS receiver means that it does not know.
-      if (fix.speed_kmh < 0) fix.speed_kmh = NAN;
       log_.add(fix, name, type);
     } else if (names_lanes() && !poses_) {
       log_.add_on_edge(fix, road, along_m, line, name, type);
     } else {
       log_.add_on_segment(fix, road, line, name, type);
     }
+    if (shape_) into_trip_s_.resize(log_.fixes().size() - first_fix_);
   }
 
+  void add_trip(const std::vector<Point>& points, double start, const std::string& name,
+                const std::string& type) {
+    if (!options_.interval_s) {
+      throw table_.error(
+          "this row holds a whole trip; give the time between its positions as probes.interval");
+    }
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      log_.add({.time_s = start, .point = points[i], .starts_trip = i == 0}, name, type);
+      into_trip_s_.push_back(static_cast<double>(i) * *options_.interval_s);
+    }
+  }
+
+  static constexpr double kMostNoiseKmh = 90;
+
   const ProbeSource& source_;
-  const TableOptions options_;
+  const ProbeDialect dialect_;
+  const TableOptions& options_ = dialect_.options;
   const ColumnNames& columns_ = options_.columns;
   Table table_;
   TimeColumn time_;
   std::optional<MeasureColumn> speed_;
   SpeedCells cells_;
-  LogBuilder log_;
-  bool is_sumo_ = is_sumo_header(table_.header());
-  Column agent_ = choose_column(table_, columns_.agent, std::string(usual_names::kAgent) + " id");
+  LogBuilder& log_;
+  std::size_t first_fix_ = log_.fixes().size();
+  /// For each fix that a shape gave, how long after its row's time it was made.
+  std::vector<double> into_trip_s_;
+  bool is_sumo_ = dialect_.writer == ProbeDialect::Writer::sumo;
+  Column agent_ = find_agent();
   bool has_names_ = agent_ && !table_.sample(*agent_).empty();
   Column segment_ = choose_column(table_, columns_.segment, usual_names::kSegment);
   Column type_ = choose_column(table_, columns_.type, "vehicle_type type vehicle_class vclass");
   Column person_ = find_column(table_.header(), "person_id container_id");
+  Column tag_ = find_column(table_.header(), "vehicle_tag tag person_tag");
+  Column shape_;
   std::optional<MeasureColumn> noise_ =
       choose_measure(table_, columns_.noise, "noise noise_sd speed_sd", &speed_unit_kmh);
   Column lane_;
@@ -182,6 +209,8 @@ class ProbeTable {
 
 }  // namespace
 
-ProbeLog read_probe_table(const ProbeSource& source) { return ProbeTable(source).read(); }
+ProbeFile read_probe_table(const ProbeSource& source, LogBuilder& log) {
+  return ProbeTable(source, log).read();
+}
 
 }  // namespace roadsense

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sim/io/probes/formats/log_builder.hpp"
+#include "sim/io/speeds/speed_checks.hpp"
 #include "sim/io/text/clock.hpp"
 #include "sim/io/text/input_limits.hpp"
 #include "sim/io/text/text.hpp"
@@ -20,7 +21,7 @@ double number_or_nan(const XmlElement& element, std::string_view attribute, doub
 
 class FcdReader {
  public:
-  explicit FcdReader(const ProbeSource& source) : source_(source), log_(source) {}
+  FcdReader(const ProbeSource& source, LogBuilder& log) : source_(source), log_(log) {}
 
   void start(const XmlElement& element) {
     const std::string_view name = element.name();
@@ -32,20 +33,20 @@ class FcdReader {
     if (name == "vehicle") add_vehicle(element);
   }
 
-  ProbeLog finish() {
-    return log_.finish(has_roads_ ? ProbeLog::Kind::lanes : ProbeLog::Kind::positions,
-                       ProbeClock::simulation);
+  ProbeFile finish() const {
+    screen_.report(source_.warn);
+    return {has_roads_ ? ProbeLog::Kind::lanes : ProbeLog::Kind::positions, ProbeClock::simulation};
   }
 
  private:
   void add_vehicle(const XmlElement& element) {
     if (!time_s_) throw InputError("this <vehicle> is in no <timestep>");
-    constexpr double kFastest = input_limit::kSpeedKmh / kKmhInMetrePerSecond;
+    const double speed_mps = std::abs(number_or_nan(element, "speed", INFINITY));
     const Fix fix{
         .time_s = *time_s_,
         .point = sumo_point(number_or_nan(element, "x", input_limit::kMetres),
                             number_or_nan(element, "y", input_limit::kMetres), source_.map),
-        .speed_kmh = kKmhInMetrePerSecond * std::abs(number_or_nan(element, "speed", kFastest)),
+        .speed_kmh = screen_.checked(kKmhInMetrePerSecond * speed_mps, element.line()),
         .heading = static_cast<float>(number_or_nan(element, "angle", 720))};
     const std::string_view type = element.find("type").value_or("");
     const auto lane = element.find("lane");
@@ -63,15 +64,16 @@ class FcdReader {
   }
 
   const ProbeSource& source_;
-  LogBuilder log_;
+  LogBuilder& log_;
+  SpeedScreen screen_{source_.file};
   std::optional<double> time_s_;
   bool has_roads_ = false;
 };
 
 }  // namespace
 
-ProbeLog read_sumo_fcd(const ProbeSource& source) {
-  FcdReader reader(source);
+ProbeFile read_sumo_fcd(const ProbeSource& source, LogBuilder& log) {
+  FcdReader reader(source, log);
   read_xml(source.file, {[&](const XmlElement& element) { reader.start(element); }});
   return reader.finish();
 }
