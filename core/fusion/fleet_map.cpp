@@ -17,16 +17,6 @@ constexpr std::size_t kAnswers = 2;
 constexpr double kLinksPerTimeScale = 3;
 constexpr std::size_t kOldestHandicap = 12;
 
-template <typename Value, typename Ask>
-std::vector<Value> by_panels(Belief::Segments segments, Ask ask) {
-  std::vector<Value> values(segments.size());
-  parallel_runs(segments.size(), kPanel, [&](std::size_t first, std::size_t count) {
-    const std::vector<Value> panel = ask(segments.subspan(first, count));
-    std::copy(panel.begin(), panel.end(), &values[first]);
-  });
-  return values;
-}
-
 /// The agents that answer for one segment.
 struct Answerers {
   std::array<AgentId, kAnswers> agents{};
@@ -44,8 +34,12 @@ struct Answerers {
 
 Map whole_map(const Belief& belief, std::size_t segments) {
   belief.prepare_whole_map();
-  return by_panels<Estimate>(all_segments(segments),
-                             [&](auto panel) { return belief.estimates(panel); });
+  const std::vector<SegmentIndex> all = all_segments(segments);
+  Map map(segments);
+  parallel_runs(segments, kPanel, [&](std::size_t first, std::size_t count) {
+    std::ranges::copy(belief.estimates({&all[first], count}), &map[first]);
+  });
+  return map;
 }
 
 std::vector<std::vector<SegmentIndex>> share_out(const Network& network, const Prior& prior,

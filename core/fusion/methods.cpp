@@ -58,18 +58,23 @@ const FusionMethod& built_in_fusion(std::string_view name) {
 }
 
 void exchange_among_all(FleetFusion& fleet, std::span<FusionNode* const> nodes,
-                        std::span<const std::vector<Reading>> readings, double time_s) {
+                        std::span<const std::vector<Reading>> readings, double time_s,
+                        bool first_only) {
   fleet.advance_to(time_s);
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     nodes[i]->advance_to(time_s);
     for (const Reading& reading : readings[i]) nodes[i]->sense(reading);
   }
-  for (std::size_t round = 0; nodes.size() > 1 && round < fleet.rounds(); ++round) {
-    for (AgentId from = 0; from < nodes.size(); ++from) {
+  const std::size_t rounds = first_only ? 1 : fleet.rounds();
+  for (std::size_t round = 0; nodes.size() > 1 && round < rounds; ++round) {
+    for (AgentId from = first_only ? 1 : 0; from < nodes.size(); ++from) {
       auto content = nodes[from]->compose(round, kNoBudget);
       if (!content) continue;
       const auto message = std::make_shared<Message>(Message{from, time_s, std::move(*content)});
-      for (FusionNode* to : nodes) to == nodes[from] ? to->sent(message, round) : to->hear(message);
+      nodes[from]->sent(message, round);
+      for (FusionNode* to : nodes.first(first_only ? 1 : nodes.size())) {
+        if (to != nodes[from]) to->hear(message);
+      }
     }
   }
 }

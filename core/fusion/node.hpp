@@ -71,9 +71,11 @@ inline bool is_small_case(std::size_t segments, std::size_t agents) {
   return segments * std::max<std::size_t>(agents, 25) <= 100'000;
 }
 
-/// One step with no radio: node i, whose id is i, senses `readings[i]`, and all hear all.
+/// One step with no radio: node i, whose id is i, senses `readings[i]`, and all hear all. With
+/// `first_only`, only node 0 hears, and only the first round.
 void exchange_among_all(FleetFusion& fleet, std::span<FusionNode* const> nodes,
-                        std::span<const std::vector<Reading>> readings, double time_s);
+                        std::span<const std::vector<Reading>> readings, double time_s,
+                        bool first_only = false);
 
 /// Each node's belief, worked out on all threads.
 std::vector<const Belief*> beliefs_of(std::span<FusionNode* const> nodes);

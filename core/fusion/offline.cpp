@@ -9,6 +9,7 @@
 #include "core/fusion/node.hpp"
 #include "core/model/learning/learned_model.hpp"
 #include "core/regression/block_belief.hpp"
+#include "core/regression/exact_sum.hpp"
 #include "core/road/regions.hpp"
 
 namespace roadsense {
@@ -19,8 +20,6 @@ using Offline = FusionMethod::Offline;
 using Readings = std::vector<std::vector<Reading>>;
 
 constexpr std::size_t kKeepAll = std::numeric_limits<std::size_t>::max();
-// Summaries are added in this many fixed lanes, so the sum is the same for any number of ranks.
-constexpr std::size_t kLanes = 64;
 // Blocks times segments, up to which every block answers for every segment.
 constexpr std::size_t kMostAnswers = 2'000'000;
 // The work on a block grows with the cube of its readings, so more than this are cut into parts.
@@ -92,25 +91,34 @@ class Records {
   std::vector<std::vector<Residual>> known_;
 };
 
-/// D2FAS as MapReduce: each rank summarises its own run of blocks, and one all-reduce adds them.
+/// D2FAS as MapReduce: each rank summarises its own run of blocks, and an all-reduce adds them.
 class SplitFusion {
  public:
   SplitFusion(const Prior& prior, std::size_t blocks, const Ranks& ranks, double time_s)
       : prior_(prior),
         ranks_(ranks),
         count_(blocks),
-        first_lane_(kLanes * ranks.rank / ranks.count),
-        end_lane_(kLanes * (ranks.rank + 1) / ranks.count),
-        blocks_(start_of(end_lane_) - first(), Block(prior, {{kKeepAll}}, time_s)),
+        first_(blocks * ranks.rank / ranks.count),
+        blocks_(blocks * (ranks.rank + 1) / ranks.count - first_,
+                Block(prior, {{kKeepAll}}, time_s)),
         summaries_(blocks_.size()) {}
 
   std::shared_ptr<const SupportBelief> update(const Readings& fresh, double time_s) {
     parallel_for(blocks_.size(), [&](std::size_t i) {
       blocks_[i].advance_to(time_s);
-      for (const Reading& r : fresh[first() + i]) blocks_[i].add(to_residual(prior_, r));
+      for (const Reading& r : fresh[first_ + i]) blocks_[i].add(to_residual(prior_, r));
       summaries_[i] = blocks_[i].summarise();
     });
-    return std::make_shared<SupportBelief>(prior_, add_up(time_s));
+    for (const std::vector<Reading>& of_block : fresh) {
+      for (const Reading& reading : of_block) {
+        const Residual r = to_residual(prior_, reading);
+        bound_ += (prior_.kernel->variance(r.segment) + r.value * r.value) / r.noise_variance;
+      }
+    }
+    const std::size_t m = prior_.support.segments.size();
+    return std::make_shared<SupportBelief>(
+        prior_, Summary{time_s, sum_of(&Summary::precision, m * (m + 1) / 2),
+                        sum_of(&Summary::information, m)});
   }
 
   /// The fleet's map from each block's `d2fas-plus` answer.
@@ -123,7 +131,7 @@ class SplitFusion {
       beliefs.push_back(&owned.emplace_back(blocks_[i], summaries_[i], global));
     }
     const std::size_t size = prior_.kernel->size();
-    Map map = map_from_shares(beliefs, shares.subspan(first(), blocks_.size()), size);
+    Map map = map_from_shares(beliefs, shares.subspan(first_, blocks_.size()), size);
 
     std::vector<double> gathered(2 * size * ranks_.count);
     for (std::size_t s = 0; s < size; ++s) {
@@ -139,30 +147,18 @@ class SplitFusion {
   }
 
  private:
-  std::size_t start_of(std::size_t lane) const { return count_ * lane / kLanes; }
-  std::size_t first() const { return start_of(first_lane_); }
-
-  Summary add_up(double time_s) const {
-    Summary total = Summary::empty(prior_.support.segments.size(), time_s);
-    const Index square = std::ssize(total.precision);
-    const Index side = std::ssize(total.information);
-    Matrix lanes = Matrix::Zero(square + side, kLanes);
-    for (std::size_t lane = first_lane_; lane < end_lane_; ++lane) {
-      for (std::size_t block = start_of(lane); block < start_of(lane + 1); ++block) {
-        lanes.col(lane).head(square) += as_vector(summaries_[block - first()].precision);
-        lanes.col(lane).tail(side) += as_vector(summaries_[block - first()].information);
-      }
-    }
-    ranks_.sum(std::span(lanes.data(), lanes.size()));
-    return {time_s, to_list(lanes.topRows(square).rowwise().sum()),
-            to_list(lanes.bottomRows(side).rowwise().sum())};
+  std::vector<double> sum_of(std::vector<double> Summary::*part, std::size_t size) const {
+    ExactSum sum(static_cast<Index>(size), bound_, count_);
+    for (const Summary& summary : summaries_) sum.add(summary.*part);
+    return sum.total(ranks_);
   }
 
   const Prior& prior_;
   const Ranks& ranks_;
   std::size_t count_;
-  std::size_t first_lane_;
-  std::size_t end_lane_;
+  std::size_t first_;
+  /// On every number of the summed summaries.
+  double bound_ = 1;
   std::vector<Block> blocks_;
   std::vector<Summary> summaries_;
 };
@@ -205,35 +201,19 @@ class Mapper {
       if (way_ == Offline::summaries) return map_of(*global, moment);
       return split_->answer(global, shares(moment));
     }
-    const auto beliefs =
-        way_ == Offline::one_node ? std::vector{&tell_first(fresh, time_s)} : fuse(fresh, time_s);
+    const auto beliefs = fuse(fresh, time_s);
     sole_ = beliefs.front() == beliefs.back() ? beliefs.front() : nullptr;
     if (sole_ != nullptr) return map_of(*sole_, moment);
     return map_from_shares(beliefs, shares(moment), network_.size());
   }
 
-  /// Over a perfect radio all would believe the same, so only the first need listen.
-  const Belief& tell_first(const Readings& fresh, double time_s) {
-    fleet_->advance_to(time_s);
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
-      nodes_[i]->advance_to(time_s);
-      for (const Reading& reading : fresh[i]) nodes_[i]->sense(reading);
-    }
-    for (AgentId from = 1; from < nodes_.size(); ++from) {
-      auto content = nodes_[from]->compose(0, kNoBudget);
-      if (!content) continue;
-      const auto message = std::make_shared<Message>(Message{from, time_s, std::move(*content)});
-      nodes_[from]->sent(message, 0);
-      nodes_.front()->hear(message);
-    }
-    return nodes_.front()->belief();
-  }
-
   std::vector<const Belief*> fuse(const Readings& fresh, double time_s) {
     std::vector<FusionNode*> nodes(nodes_.size());
     for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = nodes_[i].get();
-    exchange_among_all(*fleet_, nodes, fresh, time_s);
-    return beliefs_of(nodes);
+    // Where all would believe the same, only the first need listen.
+    const bool first_only = way_ == Offline::one_node;
+    exchange_among_all(*fleet_, nodes, fresh, time_s, first_only);
+    return beliefs_of(std::span(nodes).first(first_only ? 1 : nodes.size()));
   }
 
   Map map_of(const Belief& belief, const FieldTime& moment) const {

@@ -7,6 +7,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/model/pivoted_cholesky.hpp"
+#include "core/road/segment_numbers.hpp"
 
 namespace roadsense {
 namespace {
@@ -71,8 +72,7 @@ Pivots pivoted_cholesky(const PivotCandidates& candidates, std::size_t count,
 }
 
 std::vector<SegmentIndex> shuffled_candidates(std::size_t size, std::size_t count, bool all) {
-  std::vector<SegmentIndex> candidates(size);
-  std::iota(candidates.begin(), candidates.end(), 0);
+  std::vector<SegmentIndex> candidates = all_segments(size);
   // Segments far from every pick tie, and in a file's order ties would crowd into one district.
   Random random(0, "support");
   for (std::size_t i = size; i > 1; --i) std::swap(candidates[i - 1], candidates[random.below(i)]);

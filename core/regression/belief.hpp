@@ -1,19 +1,14 @@
 #pragma once
 
-#include <numeric>
 #include <roadsense/fusion.hpp>
 #include <span>
 #include <vector>
 
+#include "core/road/segment_numbers.hpp"
+
 namespace roadsense {
 
 class LearnedModel;
-
-inline std::vector<SegmentIndex> all_segments(std::size_t count) {
-  std::vector<SegmentIndex> all(count);
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
 
 /// A posterior over f at the present time. Any number of threads may ask it.
 class Belief {
@@ -23,12 +18,6 @@ class Belief {
   virtual ~Belief() = default;
 
   virtual std::vector<Estimate> estimates(Segments segments) const = 0;
-  /// Cheaper than `estimates`, where the method allows.
-  virtual std::vector<double> means(Segments segments) const {
-    std::vector<double> means;
-    for (const Estimate& estimate : estimates(segments)) means.push_back(estimate.mean);
-    return means;
-  }
   /// Says that every segment is about to be asked for, to a method that works by parts.
   virtual void prepare_whole_map() const {}
   /// Column after column.

@@ -22,7 +22,7 @@ Block::Block(const Prior& prior, const BlockOptions& options, double time_s)
       tracked_(options.tracked ? static_cast<Index>(prior.kernel->size()) : 0),
       low_rank_(options.retention.window < static_cast<std::size_t>(features_) &&
                 prior.time_scale_s != kForever),
-      rows_(0, 1 + features_ + tracked_),
+      fit_(features_ + tracked_),
       gram_(low_rank_ ? Matrix() : Matrix::Zero(features_, features_)),
       cross_(Matrix::Zero(features_, tracked_)),
       mean_(Vector::Zero(tracked_)),
@@ -32,7 +32,7 @@ void Block::advance_to(double time_s) {
   const double rho = persistence(*prior_, time_s - time_s_);
   time_s_ = time_s;
   if (rho == 1) return;
-  rows_.block(0, 1, size_, features_ + tracked_) *= rho;
+  fit_.scale(rho);
   gram_ *= rho * rho;
   cross_ *= rho * rho;
   mean_ *= rho;
@@ -41,75 +41,38 @@ void Block::advance_to(double time_s) {
 }
 
 void Block::add(const Residual& reading) {
-  window_.add(reading, [this](std::size_t place) { remove(static_cast<Index>(place)); });
+  window_.add(reading, [this](std::size_t place) {
+    account_for(fit_.remove(static_cast<Index>(place)), -1);
+  });
   append(readings().back());
 }
 
-void Block::reserve(Index rows) {
-  if (rows <= lower_.rows()) return;
-  if (rows > kMostReadings) {
+void Block::append(const Residual& reading) {
+  if (fit_.size() == kMostReadings) {
     throw InputError("one agent holds over " + std::to_string(kMostReadings) +
                      " readings; give the records more agents or thin them out");
   }
-  const Index capacity = rows + std::max<Index>(7, rows / 4);
-  lower_.conservativeResize(capacity, capacity);
-  rows_.conservativeResize(capacity, Eigen::NoChange);
-}
-
-void Block::append(const Residual& reading) {
-  reserve(size_ + 1);
   const Segments segment(&reading.segment, 1);
-  Vector shared = kernel_block(*prior_, segments_of(readings().first(size_)), segment);
-  for (Index i = 0; i < size_; ++i) {
-    shared[i] *= persistence(*prior_, reading.time_s - readings()[i].time_s);
-  }
-  solve_lower(lower(), shared);
-  const double unexplained = prior_->kernel->variance(reading.segment) - shared.squaredNorm();
-  const double pivot = std::sqrt(std::max(unexplained, 0.0) + reading.noise_variance);
+  const auto earlier = readings().first(fit_.size());
+  Vector shared = kernel_block(*prior_, segments_of(earlier), segment);
+  shared.array() *= persistences(*prior_, earlier, reading.time_s).array();
 
-  Vector row(rows_.cols());
-  row[0] = reading.value;
-  if (features_ > 0) row.segment(1, features_) = features_of(*prior_, segment);
-  row.tail(tracked_) = kernel_block(*prior_, all_segments(tracked_), segment);
-  row.tail(features_ + tracked_) *= persistence(*prior_, time_s_ - reading.time_s);
-  row.noalias() -= rows_.topRows(size_).transpose() * shared;
-  row /= pivot;
-
-  lower_.row(size_).head(size_) = shared;
-  lower_(size_, size_) = pivot;
-  rows_.row(size_++) = row;
-  account_for(row, 1);
+  Vector column(fit_.targets() + 1);
+  if (features_ > 0) column.head(features_) = features_of(*prior_, segment);
+  column.segment(features_, tracked_) = kernel_block(*prior_, all_segments(tracked_), segment);
+  column.head(fit_.targets()) *= persistence(*prior_, time_s_ - reading.time_s);
+  column[fit_.targets()] = reading.value;
+  fit_.append(std::move(shared), prior_->kernel->variance(reading.segment), reading.noise_variance,
+              column);
+  account_for(column, 1);
 }
 
-void Block::remove(Index place) {
-  Vector column = lower_.col(place).head(size_);
-  Vector leaving = rows_.row(place);
-  for (Index j = 0; j < place; ++j) {
-    double* entries = lower_.col(j).data();
-    std::copy(entries + place + 1, entries + size_, entries + place);
-  }
-  // Each rotation folds the removed column into the next one, and moves that one up and left.
-  for (Index k = place + 1; k < size_; ++k) {
-    const Index rest = size_ - k;
-    const double radius = std::sqrt(lower_(k, k) * lower_(k, k) + column[k] * column[k]);
-    const double cosine = lower_(k, k) / radius;
-    const double sine = column[k] / radius;
-    const auto next = lower_.col(k).segment(k, rest);
-    lower_.col(k - 1).segment(k - 1, rest) = cosine * next + sine * column.tail(rest);
-    column.tail(rest) = cosine * column.tail(rest) - sine * next;
-    rows_.row(k - 1) = cosine * rows_.row(k) + sine * leaving.transpose();
-    leaving = cosine * leaving - sine * rows_.row(k).transpose();
-  }
-  --size_;
-  account_for(leaving, -1);
-}
-
-void Block::account_for(const Vector& row, double sign) {
-  const Vector features = row.segment(1, features_);
+void Block::account_for(const Vector& column, double sign) {
+  const Vector features = column.head(features_);
   const Vector signed_features = sign * features;
-  const auto projected = row.tail(tracked_);
+  const auto projected = column.segment(features_, tracked_);
   cross_.noalias() += signed_features * projected.transpose();
-  mean_ += sign * row[0] * projected;
+  mean_ += sign * column[fit_.targets()] * projected;
   explained_ += sign * projected.cwiseAbs2();
   if (low_rank_) return;
 
@@ -128,12 +91,13 @@ Summary Block::summarise() {
   Matrix precision;
   if (low_rank_) {
     // (I - G^T G)^-1 - I = G^T (I - G G^T)^-1 G.
-    Matrix factor = whitened_features();
-    solve_lower(cholesky(Matrix::Identity(size_, size_) - gram(factor.transpose())), factor);
+    Matrix factor = whitened_features().transpose();
+    solve_lower(cholesky(Matrix::Identity(fit_.size(), fit_.size()) - gram(whitened_features())),
+                factor);
     precision = gram(factor);
   } else {
     if (updates_since_refresh_ >= kRefreshEvery) {
-      gram_ = gram(whitened_features());
+      gram_ = gram(whitened_features().transpose());
       inverse_.resize(0, 0);
       updates_since_refresh_ = 0;
     }
@@ -145,24 +109,14 @@ Summary Block::summarise() {
   return {time_s_, pack(precision), to_list(precision * mean + mean)};
 }
 
-Vector Block::support_mean() const {
-  const Vector values = rows_.col(0).head(size_);
-  return whitened_features().transpose() * values;
-}
-
-Vector Block::persistences() const {
-  Vector factors(size_);
-  for (Index i = 0; i < size_; ++i) {
-    factors[i] = persistence(*prior_, time_s_ - readings()[i].time_s);
-  }
-  return factors;
-}
+Vector Block::support_mean() const { return whitened_features() * fit_.innovations(); }
 
 Matrix Block::whiten(Segments segments) const {
-  if (tracked_ > 0) return rows_.topRightCorner(size_, tracked_)(Eigen::indexing::all, segments);
+  if (tracked_ > 0)
+    return fit_.cross().bottomRows(tracked_)(segments, Eigen::indexing::all).transpose();
   Matrix whitened = kernel_block(*prior_, segments_of(readings()), segments);
-  whitened.array().colwise() *= persistences().array();
-  solve_lower(lower(), whitened);
+  whitened.array().colwise() *= persistences(*prior_, readings(), time_s_).array();
+  solve_lower(fit_.lower(), whitened);
   return whitened;
 }
 
@@ -177,15 +131,9 @@ Block::Projection Block::project(Segments segments) const {
   }
   Matrix remainder = features_ > 0 ? features_of(*prior_, segments) : Matrix(0, segments.size());
   const Matrix whitened = whiten(segments);
-  const Vector values = rows_.col(0).head(size_);
-  remainder.noalias() -= whitened_features().transpose() * whitened;
-  return {whitened.transpose() * values, whitened.colwise().squaredNorm(), std::move(remainder)};
-}
-
-Vector Block::mean_weights(const Vector& pull) const {
-  Vector weights = rows_.col(0).head(size_) - whitened_features() * pull;
-  solve_lower_transposed(lower(), weights);
-  return weights.cwiseProduct(persistences());
+  remainder.noalias() -= whitened_features() * whitened;
+  return {whitened.transpose() * fit_.innovations(), whitened.colwise().squaredNorm(),
+          std::move(remainder)};
 }
 
 }  // namespace roadsense::fusion

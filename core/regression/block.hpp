@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/residual.hpp"
-#include "core/regression/linear.hpp"
+#include "core/regression/conditioning.hpp"
 #include "core/regression/summary.hpp"
 
 namespace roadsense::fusion {
@@ -16,8 +16,8 @@ struct BlockOptions {
 
 /// One agent's readings D, kept in a form that never needs a refit.
 ///
-/// C = K_DD + noise does not change as time passes, so its factor L grows by a row a reading, and
-/// Givens rotations take a row out. Beside L stand e = L^-1 r, G = L^-1 H and, if tracked,
+/// C = K_DD + noise does not change as time passes, so its factor L gains and loses a row at a
+/// time. Beside L stand e = L^-1 r, G = L^-1 H and, if tracked,
 /// V = L^-1 k(D, all segments now). A lapse multiplies G and V by the persistence. With A = G^T G
 /// and b = G^T e, the summary is S = (I - A)^-1 - I and z = (I - A)^-1 b.
 class Block {
@@ -46,19 +46,11 @@ class Block {
   /// v = L^-1 k(D, s now), a column a segment.
   Matrix whiten(Segments segments) const;
   Projection project(Segments segments) const;
-  /// The weights w of the mean w^T k_space(D, s) + pull^T phi(s) = v^T e + c^T pull.
-  Vector mean_weights(const Vector& pull) const;
 
  private:
-  using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
   void append(const Residual& reading);
-  void remove(Index place);
-  void account_for(const Vector& row, double sign);
-  void reserve(Index rows);
-  Vector persistences() const;
-  auto lower() const { return lower_.topLeftCorner(size_, size_); }
-  auto whitened_features() const { return rows_.block(0, 1, size_, features_); }
+  void account_for(const Vector& column, double sign);
+  auto whitened_features() const { return fit_.whitened().topRows(features_); }
 
   const Prior* prior_;
   ResidualWindow window_;
@@ -68,10 +60,8 @@ class Block {
   /// A window narrower than the support set gives S a low rank, and then A is never formed.
   bool low_rank_;
 
-  Index size_ = 0;
-  Matrix lower_;
-  /// [e G V].
-  Rows rows_;
+  /// Its targets are the features, and then the tracked segments.
+  Conditioning<> fit_;
   Matrix gram_;
   /// (I - A)^-1, for as long as rank-one updates may keep it; else empty.
   Matrix inverse_;

@@ -22,14 +22,6 @@ std::vector<Estimate> BlockBelief::estimates(Segments segments) const {
   return to_estimates(block_.prior(), segments, own.mean, own.explained);
 }
 
-std::vector<double> BlockBelief::means(Segments segments) const {
-  const Prior& prior = block_.prior();
-  Vector means = kernel_block(prior, segments_of(block_.readings()), segments).transpose() *
-                 block_.mean_weights(pull_);
-  if (global_) means.noalias() += features_of(prior, segments).transpose() * pull_;
-  return to_list(means);
-}
-
 std::vector<double> BlockBelief::covariance(Segments rows, Segments columns) const {
   Matrix covariance = kernel_block(block_.prior(), rows, columns);
   covariance.noalias() -= block_.whiten(rows).transpose() * block_.whiten(columns);

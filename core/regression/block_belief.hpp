@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "core/regression/batch_belief.hpp"
 #include "core/regression/block.hpp"
-#include "core/regression/support_belief.hpp"
 
 namespace roadsense::fusion {
 
@@ -22,7 +22,6 @@ class BlockBelief final : public Belief {
   BlockBelief(const Block& block, const Summary& own, std::shared_ptr<const SupportBelief> global);
 
   std::vector<Estimate> estimates(Segments segments) const override;
-  std::vector<double> means(Segments segments) const override;
   std::vector<double> covariance(Segments rows, Segments columns) const override;
   std::vector<double> coupling(Segments rows, Segments columns) const override;
 

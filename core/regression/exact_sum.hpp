@@ -2,12 +2,14 @@
 
 #include <Eigen/Core>
 #include <mutex>
+#include <span>
+#include <vector>
 
 #include "core/base/ranks.hpp"
 
 namespace roadsense {
 
-/// A sum of symmetric matrices whose bits do not depend on the order of its terms, and so not on
+/// A sum of vectors whose bits do not depend on the order of its terms, and so not on
 /// threads or ranks either. Each number is cut into two multiples of fixed powers of two, coarse
 /// and fine, and those add without rounding.
 class ExactSum {
@@ -16,17 +18,16 @@ class ExactSum {
   /// `bound`.
   ExactSum(Eigen::Index size, double bound, std::size_t terms);
 
-  /// Reads the lower triangle. Any number of threads may call it.
-  void add(const Eigen::MatrixXd& term);
-  /// The lower triangle of the sum over all ranks, by one all-reduce.
-  Eigen::MatrixXd total(const Ranks& ranks);
+  /// Any number of threads may call it.
+  void add(std::span<const double> term);
+  /// The sum over all ranks, by one all-reduce.
+  std::vector<double> total(const Ranks& ranks);
 
  private:
-  Eigen::Index size_;
   /// Adding and taking away one of these rounds a number to a multiple of its last place.
   double coarse_shift_;
   double fine_shift_;
-  /// The triangle column after column: its coarse parts, and beside them its fine parts.
+  /// The coarse parts, and beside them the fine parts.
   Eigen::ArrayX2d parts_;
   std::mutex mutex_;
 };

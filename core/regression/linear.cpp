@@ -69,6 +69,36 @@ Matrix features_of(const Prior& prior, Segments segments) {
   return features;
 }
 
+Vector values_of(std::span<const Residual> readings) {
+  return Vector::NullaryExpr(std::ssize(readings), [&](Index i) { return readings[i].value; });
+}
+
+Vector persistences(const Prior& prior, std::span<const Residual> readings, double time_s) {
+  return Vector::NullaryExpr(std::ssize(readings), [&](Index i) {
+    return persistence(prior, time_s - readings[i].time_s);
+  });
+}
+
+Matrix readings_covariance(const Prior& prior, std::span<const Residual> readings) {
+  const std::vector<SegmentIndex> segments = segments_of(readings);
+  Matrix covariance = kernel_block(prior, segments, segments);
+  for (Index j = 0; j < covariance.cols(); ++j) {
+    covariance.col(j).tail(covariance.rows() - j).array() *=
+        persistences(prior, readings.subspan(j), readings[j].time_s).array();
+    covariance(j, j) += readings[j].noise_variance;
+  }
+  return covariance;
+}
+
+std::vector<Estimate> to_estimates(const Prior& prior, Segments segments, const Vector& mean,
+                                   const Vector& explained) {
+  std::vector<Estimate> estimates(segments.size());
+  for (Index i = 0; i < mean.size(); ++i) {
+    estimates[i] = {mean[i], std::max(0.0, prior.kernel->variance(segments[i]) - explained[i])};
+  }
+  return estimates;
+}
+
 Matrix cholesky(Matrix matrix) {
   matrix.triangularView<Eigen::StrictlyUpper>().setZero();
   if (matrix.size() > 0) factorise(matrix);
@@ -81,7 +111,7 @@ void solve_lower(const Eigen::Ref<const Matrix>& lower, Eigen::Ref<Matrix> right
   lower.triangularView<Eigen::Lower>().solveInPlace(right);
 }
 
-void solve_lower_transposed(const Eigen::Ref<const Matrix>& lower, Vector& right) {
+void solve_lower_transposed(const Eigen::Ref<const Matrix>& lower, Eigen::Ref<Matrix> right) {
   if (right.size() > 0) lower.transpose().triangularView<Eigen::Upper>().solveInPlace(right);
 }
 

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <span>
 
-#include "core/model/prior.hpp"
+#include "core/model/residual.hpp"
 
 // The dense algebra of regression and fusion. A call uses its own thread alone, and takes no lock.
 namespace roadsense::fusion {
@@ -17,13 +17,22 @@ Matrix kernel_block(const Prior& prior, Segments rows, Segments columns);
 /// A column phi(s) for each segment.
 Matrix features_of(const Prior& prior, Segments segments);
 
+/// Of each reading: its value, and its correlation with f on its segment at `time_s`.
+Vector values_of(std::span<const Residual> readings);
+Vector persistences(const Prior& prior, std::span<const Residual> readings, double time_s);
+/// The lower triangle of the readings' covariance, with their noise.
+Matrix readings_covariance(const Prior& prior, std::span<const Residual> readings);
+/// The prior's variance less `explained`, never below 0.
+std::vector<Estimate> to_estimates(const Prior& prior, Segments segments, const Vector& mean,
+                                   const Vector& explained);
+
 /// The Cholesky factor of a matrix, given by its lower triangle, that is positive definite but for
 /// rounding.
 Matrix cholesky(Matrix matrix);
 /// Replaces `right` by lower^-1 right.
 void solve_lower(const Eigen::Ref<const Matrix>& lower, Eigen::Ref<Matrix> right);
 /// Replaces `right` by lower^-T right.
-void solve_lower_transposed(const Eigen::Ref<const Matrix>& lower, Vector& right);
+void solve_lower_transposed(const Eigen::Ref<const Matrix>& lower, Eigen::Ref<Matrix> right);
 Matrix invert_lower(const Eigen::Ref<const Matrix>& lower);
 /// The product of a matrix's lower triangle and another matrix.
 Matrix lower_times(const Eigen::Ref<const Matrix>& lower, const Eigen::Ref<const Matrix>& right);

@@ -33,21 +33,15 @@ Posterior SupportPosterior::predict(Matrix features) const {
 }
 
 void BlockFit::fit(Matrix& covariance, const Matrix& features, const Vector& residuals) {
-  lower_.swap(covariance);
-  rank_update(lower_, features, -1);
-  lower_ = cholesky(std::move(lower_));
-  whitened_.resize(features.cols() + 1, features.rows());
-  whitened_.topRows(features.cols()) = features.transpose();
-  whitened_.bottomRows<1>() = residuals.transpose();
-  whiten_rows(lower_, whitened_);
+  rank_update(covariance, features, -1);
+  fit_.fit(covariance, features.transpose(), residuals);
 }
 
 Posterior BlockFit::predict(const SupportPosterior& support, Matrix features, Matrix cross) const {
-  const auto whitened_features = whitened_.topRows(features.cols());
-  whiten_rows(lower_, cross);
-  cross.noalias() -= features * whitened_features;
-  Posterior posterior = support.predict(features - cross * whitened_features.transpose());
-  posterior.mean.noalias() += cross * Vector(whitened_.bottomRows<1>().transpose());
+  whiten_rows(fit_.lower(), cross);
+  cross.noalias() -= features * fit_.cross();
+  Posterior posterior = support.predict(features - cross * fit_.cross().transpose());
+  posterior.mean.noalias() += cross * fit_.innovations();
   posterior.features = std::move(features);
   posterior.own = std::move(cross);
   return posterior;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/regression/linear.hpp"
+#include "core/regression/conditioning.hpp"
 
 // Batch Gaussian process regression on given covariances, for points and for road segments alike.
 //
@@ -53,19 +53,17 @@ class SupportPosterior {
 /// One block of residuals, conditioned on the support set.
 class BlockFit {
  public:
-  /// `covariance` is the lower triangle of K + noise. It is swapped for the last fit's memory,
-  /// since page faults would otherwise take a third of the time of many fits.
+  /// `covariance` is the lower triangle of K + noise, and is used up.
   void fit(Matrix& covariance, const Matrix& features, const Vector& residuals);
 
   /// Adds S to the lower triangle of `sum`, and z^T to the row below it.
-  void add_summary_to(Matrix& sum) const { rank_update(sum, whitened_, 1); }
+  void add_summary_to(Matrix& sum) const { rank_update(sum, fit_.whitened(), 1); }
   /// PIC, at points with these rows of features and of covariances with the block.
   Posterior predict(const SupportPosterior& support, Matrix features, Matrix cross) const;
 
  private:
-  Matrix lower_;
-  /// W^T, and below it e^T.
-  Matrix whitened_;
+  /// Its V is W^T.
+  Conditioning<> fit_;
 };
 
 }  // namespace roadsense::fusion

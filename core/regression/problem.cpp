@@ -7,6 +7,8 @@
 #include <roadsense/error.hpp>
 
 #include "core/regression/space.hpp"
+#include "core/road/bisection.hpp"
+#include "core/road/segment_numbers.hpp"
 
 namespace roadsense {
 namespace {
@@ -34,21 +36,6 @@ void check_numbers(const std::vector<double>& values, const std::string& name) {
 void check_scale(double value, const std::string& name) {
   require(value > 0, name + " must be above 0");
   require(value > kSmallest && value < kLargest, name + " must lie between 1e-50 and 1e50");
-}
-
-/// Halves the blocks along the dimension in which their points spread most, again and again.
-void sort_into(std::span<const RowRun> blocks, const Eigen::MatrixXd& points,
-               std::vector<Eigen::Index>& order) {
-  if (blocks.size() == 1) return;
-  const std::span rows(order.begin() + blocks.front().first,
-                       order.begin() + blocks.back().first + blocks.back().count);
-  const Eigen::MatrixXd own = points(rows, Eigen::indexing::all);
-  Eigen::Index widest = 0;
-  (own.colwise().maxCoeff() - own.colwise().minCoeff()).maxCoeff(&widest);
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](auto a, auto b) { return points(a, widest) < points(b, widest); });
-  sort_into(blocks.first(blocks.size() / 2), points, order);
-  sort_into(blocks.subspan(blocks.size() / 2), points, order);
 }
 
 }  // namespace
@@ -111,10 +98,16 @@ std::vector<RowRun> split_rows(std::size_t rows, const RegressionOptions& option
 TrainingData in_block_order(const TrainingData& data, const std::vector<double>& length_scales,
                             const RegressionOptions& options) {
   if (options.method != regional) return data;
-  std::vector<Eigen::Index> order(data.targets.size());
-  std::iota(order.begin(), order.end(), 0);
-  sort_into(split_rows(order.size(), options), scaled(data.inputs, length_scales), order);
-  TrainingData sorted{subset(data.inputs, order), {}};
+  const Eigen::MatrixXd points = scaled(data.inputs, length_scales);
+  std::vector<std::uint32_t> order = all_segments(data.targets.size());
+  bisect(
+      order, split_rows(order.size(), options).size(),
+      {data.inputs.dimensions, [&](auto row, auto axis) { return points(row, axis); }},
+      [](Share all) {
+        const std::size_t parts = all.parts / 2;
+        return Share{all.items / all.parts * parts + std::min(parts, all.items % all.parts), parts};
+      });
+  TrainingData sorted{subset(data.inputs, {order.begin(), order.end()}), {}};
   for (const Eigen::Index row : order) sorted.targets.push_back(data.targets[row]);
   return sorted;
 }

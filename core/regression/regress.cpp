@@ -132,7 +132,7 @@ class Regressor {
     const Index m = support_.rows();
     if (m == 0) return {MatrixXd(), VectorXd()};
     const double bound = (inputs_.rows() + residuals_.squaredNorm()) / noise_variance_;
-    ExactSum sum(m + 1, bound, blocks_.size());
+    ExactSum sum((m + 1) * (m + 2) / 2, bound, blocks_.size());
     // Tiny blocks go together, or their sums would cost more than they do.
     const std::size_t batch = 1 + m / 4 / blocks_.front().count;
     for_own((blocks_.size() + batch - 1) / batch, [&](std::size_t b) {
@@ -140,9 +140,9 @@ class Regressor {
       for (std::size_t k = b * batch; k < std::min((b + 1) * batch, blocks_.size()); ++k) {
         fit(blocks_[k]).add_summary_to(part);
       }
-      sum.add(part);
+      sum.add(pack(part));
     });
-    const MatrixXd total = sum.total(ranks_);
+    const MatrixXd total = unpack(sum.total(ranks_), m + 1);
     return {total.topLeftCorner(m, m), total.row(m).head(m).transpose()};
   }
 

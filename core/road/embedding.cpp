@@ -9,6 +9,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/base/quantile.hpp"
+#include "core/road/bisection.hpp"
 #include "core/road/graph_search.hpp"
 
 namespace roadsense {
@@ -130,18 +131,8 @@ double typical_spacing_m(const Network& network) {
     if (link.length_m > 0) lengths.push_back(link.length_m);
   }
   if (!lengths.empty()) return quantile(lengths, 0.5);
-  return std::max(1.0, extent_m(network) / std::sqrt(network.size()));
-}
-
-double extent_m(const Network& network) {
-  Point low = network.midpoint(0);
-  Point high = low;
-  for (SegmentIndex s = 1; s < network.size(); ++s) {
-    const Point p = network.midpoint(s);
-    low = {std::min(low.x, p.x), std::min(low.y, p.y)};
-    high = {std::max(high.x, p.x), std::max(high.y, p.y)};
-  }
-  return distance(low, high);
+  const auto [low, high] = box_around(network, all_segments(network.size()));
+  return std::max(1.0, distance(low, high) / std::sqrt(network.size()));
 }
 
 double Embedding::squared_distance(SegmentIndex a, SegmentIndex b) const {

@@ -10,9 +10,6 @@ namespace roadsense {
 /// that the segments would have if they were spread evenly.
 double typical_spacing_m(const Network& network);
 
-/// The diagonal of the box around the segments' midpoints.
-double extent_m(const Network& network);
-
 /// A point for every segment.
 struct Embedding {
   std::size_t dimensions = 0;

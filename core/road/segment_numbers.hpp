@@ -1,12 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <roadsense/network.hpp>
 #include <utility>
 #include <vector>
 
 namespace roadsense {
+
+inline std::vector<SegmentIndex> all_segments(std::size_t count) {
+  std::vector<SegmentIndex> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
 
 /// Numbers segments from 0 in the order in which they are added, so that work on a few segments of
 /// a large network can keep its notes in short arrays.

@@ -9,7 +9,7 @@
 #include "core/fusion/baselines/central.hpp"
 #include "core/fusion/district/learner.hpp"
 #include "core/fusion/methods.hpp"
-#include "core/regression/support_belief.hpp"
+#include "core/regression/kalman_filter.hpp"
 
 namespace roadsense::fusion {
 namespace {
@@ -20,28 +20,25 @@ constexpr std::size_t kReadingsAtOnce = 96;
 /// back.
 constexpr double kReplayedTimeScales = 10;
 
-/// The exact GP on every reading, as a Kalman filter over all segments. It keeps the lower triangle
-/// of what the readings have explained, K - cov, because a lapse only scales that.
+/// The exact GP on every reading, as a Kalman filter over all segments.
 class Kalman final : public Central, public Belief {
  public:
   explicit Kalman(const FusionSetting& setting)
-      : Central(setting.prior),
-        log_(setting.network.size()),
-        learner_(setting, log_),
-        all_(all_segments(setting.network.size())) {
+      : Central(setting.prior), log_(setting.network.size()), learner_(setting, log_) {
     restart(0);
   }
 
   std::vector<Estimate> estimates(Segments segments) const override {
-    std::vector<Estimate> estimates = to_estimates(model_->prior(), segments, mean_(segments),
-                                                   (explained_.diagonal() - widened_)(segments));
+    std::vector<Estimate> estimates =
+        to_estimates(model_->prior(), segments, filter_->mean()(segments),
+                     (filter_->explained_variances() - widened_)(segments));
     for (std::size_t i = 0; i < segments.size(); ++i)
       estimates[i].mean += model_->usual(segments[i]);
     return estimates;
   }
 
   std::vector<double> covariance(Segments rows, Segments columns) const override {
-    Matrix block = kernel_block(model_->prior(), rows, columns) - explained(rows, columns);
+    Matrix block = kernel_block(model_->prior(), rows, columns) - filter_->explained(rows, columns);
     for (Index j = 0; j < block.cols(); ++j) {
       for (Index i = 0; i < block.rows() && widened_[columns[j]] > 0; ++i) {
         if (rows[i] == columns[j]) block(i, j) += widened_[columns[j]];
@@ -76,7 +73,8 @@ class Kalman final : public Central, public Belief {
     for (; first < held_.size(); first += kReadingsAtOnce) {
       correct(std::span(held_).subspan(first, std::min(kReadingsAtOnce, held_.size() - first)));
     }
-    predict(time_s);
+    fade_widening(time_s);
+    filter_->predict(time_s);
     if (!prior_.learning) held_.clear();
   }
 
@@ -98,69 +96,32 @@ class Kalman final : public Central, public Belief {
     return model_ != before;
   }
 
-  Matrix explained(Segments rows, Segments columns) const {
-    return Matrix::NullaryExpr(rows.size(), columns.size(), [&](Index i, Index j) {
-      return explained_(std::max(rows[i], columns[j]), std::min(rows[i], columns[j]));
-    });
-  }
-
   void restart(double time_s) {
-    time_s_ = time_s;
-    mean_ = widened_ = Vector::Zero(std::ssize(all_));
-    explained_.setZero(std::ssize(all_), std::ssize(all_));
+    filter_.reset();  // Two would not fit where one just does.
+    filter_ = std::make_unique<KalmanFilter>(model_->prior(), all_segments(prior_.kernel->size()),
+                                             time_s);
+    widened_ = Vector::Zero(filter_->mean().size());
   }
 
-  void predict(double time_s) {
-    const double rho = persistence(model_->prior(), time_s - time_s_);
-    time_s_ = time_s;
-    if (rho == 1) return;
-    mean_ *= rho;
-    widened_ *= rho * rho;
-    explained_.triangularView<Eigen::Lower>() *= rho * rho;
+  void fade_widening(double time_s) {
+    widened_ *= persistence(model_->prior(), 2 * (time_s - filter_->time_s()));
   }
 
-  /// Takes in readings, oldest first, and moves on to the time of the last.
   void correct(std::span<const Held> readings) {
-    const Prior& prior = model_->prior();
-    const Index count = std::ssize(readings);
     std::vector<Residual> residuals;
-    residuals.reserve(count);
+    residuals.reserve(readings.size());
     for (const Held& held : readings)
       residuals.push_back(model_->residual(held.origin, held.reading));
     const std::vector<SegmentIndex> segments = segments_of(residuals);
     const double end_s = residuals.back().time_s;
-    const double across = persistence(prior, end_s - time_s_);
-
-    // A row for each segment's covariances with the readings, and a last for the innovations.
-    Matrix gains(mean_.size() + 1, count);
-    const Matrix kernel = kernel_block(prior, all_, segments);
-    const Matrix known = explained(all_, segments);
-    const Vector since = Vector::NullaryExpr(
-        count, [&](Index i) { return persistence(prior, residuals[i].time_s - time_s_); });
-    Matrix covariance(count, count);
-    for (Index j = 0; j < count; ++j) {
-      const Residual& residual = residuals[j];
-      gains.col(j) << persistence(prior, end_s - residual.time_s) * kernel.col(j) -
-                          across * since[j] * known.col(j),
-          residual.value - since[j] * mean_[residual.segment];
-      for (Index i = j; i < count; ++i) {
-        covariance(i, j) =
-            persistence(prior, residuals[i].time_s - residual.time_s) * kernel(segments[i], j) -
-            since[i] * since[j] * known(segments[i], j);
-      }
-      covariance(j, j) += residual.noise_variance;
-    }
-    const Matrix lower = cholesky(std::move(covariance));
-    whiten_rows(lower, gains);
-
-    predict(end_s);
-    rank_update(explained_, gains.topRows(mean_.size()), 1);
-    for (Index j = 0; j < count; ++j) {
-      const double innovation = gains(mean_.size(), j);
-      mean_ += innovation * gains.col(j).head(mean_.size());
+    fade_widening(end_s);
+    const Conditioning<> fit = filter_->correct(residuals, segments);
+    const Vector innovations = fit.innovations();
+    for (Index j = 0; j < fit.size(); ++j) {
       widened_[segments[j]] = 0;
-      const double fading = persistence(prior, 2 * (end_s - residuals[j].time_s));
-      for (const Widening& wider : model_->surprise(residuals[j], innovation, lower(j, j))) {
+      const double fading = persistence(model_->prior(), 2 * (end_s - residuals[j].time_s));
+      for (const Widening& wider :
+           model_->surprise(residuals[j], innovations[j], fit.lower()(j, j))) {
         widened_[wider.segment] = std::max(widened_[wider.segment], fading * wider.variance);
       }
     }
@@ -172,12 +133,9 @@ class Kalman final : public Central, public Belief {
   std::shared_ptr<const LearnedModel> model_ = learner_.model_from({}, 0).model;
   /// Oldest first.
   std::vector<Held> held_;
-  std::vector<SegmentIndex> all_;
-  double time_s_ = 0;
-  Vector mean_;
+  std::unique_ptr<KalmanFilter> filter_;
   /// The variance that surprises have added, until a segment is read again.
   Vector widened_;
-  Matrix explained_;
 };
 
 }  // namespace

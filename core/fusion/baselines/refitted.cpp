@@ -1,8 +1,8 @@
 #include "core/base/parallel.hpp"
 #include "core/fusion/baselines/central.hpp"
 #include "core/fusion/methods.hpp"
+#include "core/regression/batch_belief.hpp"
 #include "core/regression/block_belief.hpp"
-#include "core/regression/pic_belief.hpp"
 
 // The central baselines. They use none of the incremental updates, so that their agreement with
 // the decentralised methods is a real check.

@@ -6,40 +6,31 @@
 #include <utility>
 
 #include "core/base/parallel.hpp"
-#include "core/regression/linear.hpp"
+#include "core/regression/conditioning.hpp"
 
 namespace roadsense::fusion {
 namespace {
 
-/// The GP on one support set, at the time of its newest residual. With L the factor of the
-/// residuals' covariance, a row of `whitened` is L^-1 k(D, s) for a member s, and the last L^-1 y.
-struct Fit {
+/// The GP on one support set, for the members at the time of its newest residual.
+struct Fit : Conditioning<> {
   Fit(const Prior& prior, std::span<const Residual> oldest_first, Segments members)
       : time_s(oldest_first.back().time_s),
         segments(segments_of(oldest_first)),
-        persistences(std::ssize(oldest_first)),
-        whitened(std::ssize(members) + 1, std::ssize(oldest_first)) {
-    const Index size = persistences.size();
-    for (Index i = 0; i < size; ++i) {
-      persistences[i] = persistence(prior, time_s - oldest_first[i].time_s);
-    }
-    const Vector inverses = persistences.cwiseInverse();
-    const Matrix cross = kernel_block(prior, members, segments);
+        fading(persistences(prior, oldest_first, time_s)) {
+    // In time order, the persistence between two readings is the ratio of theirs.
+    const Vector inverses = fading.cwiseInverse();
     Matrix covariance = kernel_block(prior, segments, segments);
-    for (Index j = 0; j < size; ++j) {
-      covariance.col(j).tail(size - j).array() *= persistences[j] * inverses.tail(size - j).array();
+    for (Index j = 0, size = fading.size(); j < size; ++j) {
+      covariance.col(j).tail(size - j).array() *= fading[j] * inverses.tail(size - j).array();
       covariance(j, j) += oldest_first[j].noise_variance;
-      whitened.col(j) << persistences[j] * cross.col(j), oldest_first[j].value;
     }
-    lower = cholesky(std::move(covariance));
-    whiten_rows(lower, whitened);
+    fit(covariance, kernel_block(prior, members, segments) * fading.asDiagonal(),
+        values_of(oldest_first));
   }
 
   double time_s;
   std::vector<SegmentIndex> segments;
-  Vector persistences;
-  Matrix whitened;
-  Matrix lower;
+  Vector fading;
 };
 
 /// Adds the uncertainty that surprising readings bring to the members that have not been read
@@ -48,15 +39,15 @@ void widen(DistrictMap& map, const LearnedModel& model, const Fit& fit,
            std::span<const Residual> residuals, Segments members) {
   std::vector<double> added(members.size());
   for (Index j = 0; j < std::ssize(residuals); ++j) {
-    const double innovation = fit.whitened(std::ssize(members), j);
-    for (const Widening& wider : model.surprise(residuals[j], innovation, fit.lower(j, j))) {
+    const double innovation = fit.whitened()(fit.targets(), j);
+    for (const Widening& wider : model.surprise(residuals[j], innovation, fit.lower()(j, j))) {
       const auto member = std::ranges::find(members, wider.segment);
       if (member == members.end() ||
           std::ranges::count(residuals.subspan(j), wider.segment, &Residual::segment) > 0) {
         continue;
       }
       double& most = added[member - members.begin()];
-      most = std::max(most, fit.persistences[j] * fit.persistences[j] * wider.variance);
+      most = std::max(most, fit.fading[j] * fit.fading[j] * wider.variance);
     }
   }
   for (std::size_t i = 0; i < members.size(); ++i) map.members[i].variance -= added[i];
@@ -67,15 +58,10 @@ DistrictMap solve(const LearnedModel& model, std::span<const Residual> residuals
   DistrictMap map{0, std::vector<Estimate>(members.size())};
   if (residuals.empty()) return map;
   const Fit fit(model.prior(), residuals, members);
-  const Index count = std::ssize(members);
-  Vector means = Vector::Zero(count);
-  Vector explained = Vector::Zero(count);
-  for (Index j = 0; j < fit.whitened.cols(); ++j) {
-    means += fit.whitened(count, j) * fit.whitened.col(j).head(count);
-    explained += fit.whitened.col(j).head(count).cwiseAbs2();
-  }
+  const Vector means = fit.means();
+  const Vector explained = fit.cross().rowwise().squaredNorm();
   map.time_s = fit.time_s;
-  for (Index i = 0; i < count; ++i) map.members[i] = {means[i], explained[i]};
+  for (Index i = 0; i < means.size(); ++i) map.members[i] = {means[i], explained[i]};
   widen(map, model, fit, residuals, members);
   return map;
 }
@@ -160,10 +146,10 @@ std::shared_ptr<const DistrictBelief::Weights> DistrictBelief::weights_of(
     if (residuals.empty()) return weights;
     const Fit fit(prior_, residuals, members);
     weights->segments = fit.segments;
-    weights->of_members = fit.whitened.topRows(std::ssize(members)).transpose();
-    fit.lower.triangularView<Eigen::Lower>().transpose().solveInPlace(weights->of_members);
+    weights->of_members = fit.cross().transpose();
+    solve_lower_transposed(fit.lower(), weights->of_members);
     const double fading = persistence(prior_, 2 * (time_s_ - fit.time_s));
-    weights->of_members.array().colwise() *= fading * fit.persistences.array();
+    weights->of_members.array().colwise() *= fading * fit.fading.array();
     return weights;
   });
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/regression/belief.hpp"
+#include "core/road/bisection.hpp"
 
 namespace roadsense::fusion {
 namespace {
@@ -25,36 +26,18 @@ Districts::Districts(const Network& network, const Kernel& kernel, const Distric
       district_of_(network.size()),
       place_of_(network.size()),
       sources_((network.size() + options.segments - 1) / options.segments) {
-  split(order_, sources_.size());
-}
-
-void Districts::split(std::span<SegmentIndex> segments, std::size_t parts) {
-  Point low = network_.midpoint(segments.front());
-  Point high = low;
-  for (const SegmentIndex s : segments) {
-    const Point p = network_.midpoint(s);
-    low = {std::min(low.x, p.x), std::min(low.y, p.y)};
-    high = {std::max(high.x, p.x), std::max(high.y, p.y)};
-  }
-  if (parts == 1) {
-    std::sort(segments.begin(), segments.end());
+  members_ = bisect(order_, sources_.size(), midpoints_of(network), [](Share all) {
+    return Share{all.items * (all.parts / 2) / all.parts, all.parts / 2};
+  });
+  for (const std::span<SegmentIndex> segments : members_) {
+    std::ranges::sort(segments);
     for (std::uint32_t place = 0; place < segments.size(); ++place) {
       district_of_[segments[place]] = centres_.size();
       place_of_[segments[place]] = place;
     }
+    const auto [low, high] = box_around(network, segments);
     centres_.push_back({(low.x + high.x) / 2, (low.y + high.y) / 2});
-    starts_.push_back(starts_.back() + segments.size());
-    return;
   }
-  const double Point::*along = high.x - low.x > high.y - low.y ? &Point::x : &Point::y;
-  const std::size_t cut = segments.size() * (parts / 2) / parts;
-  std::nth_element(segments.begin(), segments.begin() + static_cast<std::ptrdiff_t>(cut),
-                   segments.end(), [&](SegmentIndex a, SegmentIndex b) {
-                     return std::pair(network_.midpoint(a).*along, a) <
-                            std::pair(network_.midpoint(b).*along, b);
-                   });
-  split(segments.first(cut), parts / 2);
-  split(segments.subspan(cut), parts - parts / 2);
 }
 
 std::span<const Districts::Source> Districts::sources(std::size_t district) const {

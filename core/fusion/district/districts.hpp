@@ -22,13 +22,13 @@ class Districts {
   /// The network and the kernel must outlive it.
   Districts(const Network& network, const Kernel& kernel, const DistrictOptions& options);
 
+  Districts(const Districts&) = delete;
+
   std::size_t size() const { return centres_.size(); }
   std::uint32_t district_of(SegmentIndex s) const { return district_of_[s]; }
   /// Its place among its district's members.
   std::size_t place_of(SegmentIndex s) const { return place_of_[s]; }
-  std::span<const SegmentIndex> members(std::size_t district) const {
-    return std::span(order_).subspan(starts_[district], starts_[district + 1] - starts_[district]);
-  }
+  std::span<const SegmentIndex> members(std::size_t district) const { return members_[district]; }
   /// The members and the segments most correlated with them, in rising order of their index.
   std::span<const Source> sources(std::size_t district) const;
 
@@ -38,7 +38,6 @@ class Districts {
     std::vector<Source> list;
   };
 
-  void split(std::span<SegmentIndex> segments, std::size_t parts);
   std::vector<SegmentIndex> surroundings(std::size_t district) const;
   std::vector<Source> find_sources(std::size_t district) const;
 
@@ -47,7 +46,7 @@ class Districts {
   std::size_t most_sources_;
   /// District after district.
   std::vector<SegmentIndex> order_;
-  std::vector<std::size_t> starts_{0};
+  std::vector<std::span<SegmentIndex>> members_;
   std::vector<Point> centres_;
   std::vector<std::uint32_t> district_of_;
   std::vector<std::uint32_t> place_of_;

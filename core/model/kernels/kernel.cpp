@@ -1,10 +1,10 @@
 #include <Eigen/Core>
 #include <bitset>
-#include <numeric>
 #include <vector>
 
 #include "core/base/parallel.hpp"
 #include "core/model/kernels/correlation.hpp"
+#include "core/road/segment_numbers.hpp"
 
 namespace roadsense {
 namespace {
@@ -50,8 +50,7 @@ class TabledKernel final : public Kernel {
  public:
   explicit TabledKernel(const Kernel& kernel)
       : size_(kernel.size()), table_(size_ * size_), variances_(size_) {
-    std::vector<SegmentIndex> all(size_);
-    std::iota(all.begin(), all.end(), 0);
+    const std::vector<SegmentIndex> all = all_segments(size_);
     parallel_runs(size_, 64, [&](std::size_t first, std::size_t count) {
       kernel.fill(all, {&all[first], count}, {&table_[first * size_], count * size_});
     });

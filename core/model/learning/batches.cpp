@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -6,6 +7,8 @@
 
 #include "core/base/parallel.hpp"
 #include "core/model/learning/learning.hpp"
+#include "core/road/bisection.hpp"
+#include "core/road/segment_numbers.hpp"
 
 namespace roadsense {
 namespace {
@@ -98,23 +101,17 @@ Batch history_batch(const CrossValidationResiduals& past, const Embedding& roads
 }  // namespace
 
 void sort_by_place(std::span<Observation> records, const Network& network, std::size_t run) {
-  if (records.size() <= run) return;
-  const auto along = [&network](double Point::*axis) {
-    return [&network, axis](const Observation& a, const Observation& b) {
-      return network.midpoint(a.segment).*axis < network.midpoint(b.segment).*axis;
-    };
+  const std::vector<Observation> given(records.begin(), records.end());
+  const Coordinates roads = midpoints_of(network);
+  const auto place = [&](std::uint32_t i, std::size_t axis) {
+    return roads.of(given[i].segment, axis);
   };
-  const auto width = [&](double Point::*axis) {
-    const auto ends = std::minmax_element(records.begin(), records.end(), along(axis));
-    return network.midpoint(ends.second->segment).*axis -
-           network.midpoint(ends.first->segment).*axis;
-  };
-  std::stable_sort(records.begin(), records.end(),
-                   along(width(&Point::x) > width(&Point::y) ? &Point::x : &Point::y));
-  std::size_t half = run;
-  while (2 * half < records.size()) half *= 2;
-  sort_by_place(records.first(half), network, run);
-  sort_by_place(records.subspan(half), network, run);
+  std::vector<std::uint32_t> order = all_segments(given.size());
+  bisect(order, (given.size() + run - 1) / run, {roads.axes, place}, [&](Share all) {
+    const std::size_t parts = std::bit_floor(all.parts - 1);
+    return Share{parts * run, parts};
+  });
+  for (std::size_t i = 0; i < order.size(); ++i) records[i] = given[order[i]];
 }
 
 Batch probe_batch(std::span<const Observation> records, const Profile& profile, bool exact) {

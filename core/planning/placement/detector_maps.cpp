@@ -1,77 +1,55 @@
 #include "core/planning/placement/detector_maps.hpp"
 
-#include <Eigen/Cholesky>
 #include <cmath>
 
+#include "core/regression/kalman_filter.hpp"
+
 namespace roadsense {
-namespace {
 
-using Eigen::Index;
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
-
-MatrixXd block_of(const Kernel& kernel, std::span<const SegmentIndex> rows,
-                  std::span<const SegmentIndex> columns) {
-  MatrixXd block(rows.size(), columns.size());
-  kernel.fill(rows, columns, {block.data(), rows.size() * columns.size()});
-  return block;
-}
-
-struct Filter {
-  VectorXd mean;
-  MatrixXd covariance;
-};
-
-}  // namespace
+using fusion::Matrix;
+using fusion::Vector;
 
 struct DetectorMaps::State {
-  const Prior& prior;
-  MatrixXd among_sites;
-  MatrixXd to_targets;
-  /// Of `among_sites`. Its top left corner is that of the first few sites.
-  MatrixXd cholesky;
-  std::vector<Filter> filters;
+  Matrix to_targets;
+  /// Of the sites' covariance. Its top left corner is that of the first few sites.
+  Matrix cholesky;
+  std::vector<fusion::KalmanFilter> filters;
 };
 
 DetectorMaps::DetectorMaps(const Prior& prior, std::span<const SegmentIndex> sites,
                            std::span<const std::size_t> counts,
-                           std::span<const SegmentIndex> targets)
-    : state_(std::make_unique<State>(State{prior, block_of(*prior.kernel, sites, sites),
-                                           block_of(*prior.kernel, targets, sites)})) {
-  MatrixXd& among_sites = state_->among_sites;
+                           std::span<const SegmentIndex> targets) {
+  Matrix among_sites = fusion::kernel_block(prior, sites, sites);
   among_sites.diagonal().array() = among_sites.diagonal().array() * (1 + 1e-7) + 1e-12;
-  state_->cholesky = among_sites.llt().matrixL();
+  state_ = std::make_unique<State>(
+      State{fusion::kernel_block(prior, targets, sites), fusion::cholesky(among_sites)});
   for (const std::size_t count : counts) {
-    state_->filters.push_back({VectorXd::Zero(count), among_sites.topLeftCorner(count, count)});
+    state_->filters.emplace_back(prior, std::vector(sites.begin(), sites.begin() + count), 0);
   }
 }
 
 DetectorMaps::~DetectorMaps() = default;
 
 void DetectorMaps::observe(double lapse_s, std::span<const Residual> readings) {
-  const double kept = persistence(state_->prior, lapse_s);
-  for (auto& [mean, covariance] : state_->filters) {
-    const Index count = mean.size();
-    mean *= kept;
-    covariance = kept * kept * covariance +
-                 (1 - kept * kept) * state_->among_sites.topLeftCorner(count, count);
-    for (Index i = 0; i < count; ++i) {
-      const double spread = covariance(i, i) + readings[i].noise_variance;
-      if (std::isnan(readings[i].value) || spread <= 1e-12) continue;
-      const VectorXd column = covariance.col(i);
-      mean += column * ((readings[i].value - mean[i]) / spread);
-      covariance.noalias() -= column * (column / spread).transpose();
+  for (fusion::KalmanFilter& filter : state_->filters) {
+    filter.predict(filter.time_s() + lapse_s);
+    std::vector<Residual> taken;
+    std::vector<SegmentIndex> places;
+    for (SegmentIndex place = 0; place < filter.mean().size(); ++place) {
+      if (std::isnan(readings[place].value)) continue;
+      taken.emplace_back(readings[place]).time_s = filter.time_s();
+      places.push_back(place);
     }
+    if (!taken.empty()) filter.correct(taken, places);
   }
 }
 
 std::vector<double> DetectorMaps::means(std::size_t map) const {
-  VectorXd weights = state_->filters[map].mean;
+  Vector weights = state_->filters[map].mean();
   const auto factor = state_->cholesky.topLeftCorner(weights.size(), weights.size());
-  factor.triangularView<Eigen::Lower>().solveInPlace(weights);
-  factor.transpose().triangularView<Eigen::Upper>().solveInPlace(weights);
-  const VectorXd mean = state_->to_targets.leftCols(weights.size()) * weights;
-  return {mean.begin(), mean.end()};
+  fusion::solve_lower(factor, weights);
+  fusion::solve_lower_transposed(factor, weights);
+  return fusion::to_list(state_->to_targets.leftCols(weights.size()) * weights);
 }
 
 }  // namespace roadsense

@@ -3,11 +3,11 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <queue>
 #include <span>
 
 #include "core/base/parallel.hpp"
+#include "core/regression/conditioning.hpp"
 #include "core/road/graph_search.hpp"
 
 namespace roadsense {
@@ -36,16 +36,16 @@ std::vector<SegmentIndex> nearest(const Network& network, SegmentIndex from, std
   return found;
 }
 
-/// The covariance given the detectors so far, as the kernel less a product of thin factors.
+/// The covariance given the detectors so far.
 class Posterior {
  public:
   Posterior(const Network& network, const Kernel& kernel, const SiteProblem& problem)
       : network_(network),
         kernel_(kernel),
         problem_(problem),
-        all_(network.size()),
-        factors_(problem.existing.size() + problem.count, network.size()) {
-    std::iota(all_.begin(), all_.end(), 0);
+        all_(all_segments(network.size())),
+        fit_(std::ssize(all_)) {
+    fit_.reserve(static_cast<Index>(problem.existing.size() + problem.count));
     for (const SegmentIndex s : all_) remaining_ += problem.weights[s] * kernel.variance(s);
   }
 
@@ -54,7 +54,7 @@ class Posterior {
   std::vector<double> variances() const {
     std::vector<double> left(all_.size());
     for (const SegmentIndex s : all_) {
-      left[s] = std::max(kernel_.variance(s) - factors_.col(s).head(rank_).squaredNorm(), 0.0);
+      left[s] = std::max(kernel_.variance(s) - fit_.cross().row(s).squaredNorm(), 0.0);
     }
     return left;
   }
@@ -78,13 +78,16 @@ class Posterior {
   }
 
   void add(SegmentIndex site) {
-    ArrayXd column(all_.size());
+    const double variance = kernel_.variance(site);
+    const double share = problem_.own_shares[site];
+    if (share * variance == 0) return;
+    Eigen::VectorXd column = Eigen::VectorXd::Zero(fit_.targets() + 1);
     parallel_runs(all_.size(), 8192, [&](std::size_t first, std::size_t count) {
-      column.segment(first, count) = covariance({&all_[first], count}, site);
+      kernel_.fill({&all_[first], count}, {&site, 1}, {&column[first], count});
     });
-    column *= std::sqrt(precision(site, column[site]));
-    remaining_ -= (weights_of(all_) * column.square()).sum();
-    factors_.row(rank_++) = column.cast<float>().matrix().transpose();
+    fit_.append(column(sites_), variance, (1 - share) / share * variance, column);
+    sites_.push_back(site);
+    remaining_ -= (weights_of(all_) * column.head(fit_.targets()).array().square()).sum();
   }
 
  private:
@@ -97,7 +100,7 @@ class Posterior {
     ArrayXd column(targets.size());
     kernel_.fill(targets, {&site, 1}, {column.data(), targets.size()});
     for (Index i = 0; i < column.size(); ++i) {
-      column[i] -= factors_.col(targets[i]).head(rank_).dot(factors_.col(site).head(rank_));
+      column[i] -= fit_.cross().row(targets[i]).dot(fit_.cross().row(site));
     }
     return column;
   }
@@ -113,8 +116,9 @@ class Posterior {
   const Kernel& kernel_;
   const SiteProblem& problem_;
   std::vector<SegmentIndex> all_;
-  Eigen::MatrixXf factors_;
-  Index rank_ = 0;
+  std::vector<SegmentIndex> sites_;
+  /// In single precision and by segment, since it holds sites times segments.
+  fusion::Conditioning<Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>> fit_;
   double remaining_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/planning/search/surroundings.hpp"
+#include "core/road/bisection.hpp"
 
 namespace roadsense::planning {
 namespace {
@@ -13,15 +14,6 @@ namespace {
 // A road that returns a reading less often than this is driven only on the way to others.
 constexpr double kLeastChance = 0.3;
 constexpr double kUsualLimitKmh = 50;
-
-bool is_wider_than_tall(const Network& network, std::span<const SegmentIndex> roads) {
-  const auto extent = [&](double Point::*axis) {
-    const auto along = [&](SegmentIndex s) { return network.midpoint(s).*axis; };
-    const auto [least, most] = std::ranges::minmax(roads, {}, along);
-    return along(most) - along(least);
-  };
-  return extent(&Point::x) >= extent(&Point::y);
-}
 
 }  // namespace
 
@@ -44,14 +36,12 @@ std::vector<SegmentIndex> territory_of(const AgentView& agent) {
     return effort * std::sqrt(agent.weight(s));
   };
 
+  const Coordinates midpoints = midpoints_of(network);
   // Halves the roads and the team together, and keeps the agent's own half.
   while (team.size() > 1 && roads.size() > 1) {
-    const bool cuts_x = is_wider_than_tall(network, roads);
-    const auto along = [&](SegmentIndex s) {
-      return std::pair(cuts_x ? network.midpoint(s).x : network.midpoint(s).y, s);
-    };
-    std::ranges::sort(roads, {}, along);
-    std::ranges::stable_sort(team, {}, [&](const auto& mate) { return along(mate.start); });
+    const std::size_t axis = sort_along_widest(roads, midpoints);
+    std::ranges::stable_sort(team, {},
+                             [&](const auto& mate) { return midpoints.of(mate.start, axis); });
     const auto half = team.begin() + std::ssize(team) / 2;
     double due = 0;
     for (const SegmentIndex s : roads) due += load(s);

@@ -31,8 +31,6 @@ void check_equal(Town& town, FusionOptions options, std::string_view reference, 
   for (std::size_t i = 0; i < covariance.size(); ++i) {
     CHECK_LT(std::abs(covariance[i] - expected_covariance[i]), 1e-9);
   }
-  const std::vector<double> means = tried.beliefs().back()->means(some);
-  CHECK_LT(std::abs(means[2] - expected.maps().back()[some[2]].mean), 1e-9);
 }
 
 }  // namespace
