@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/quantile.hpp"
+#include "core/model/learning/sensor_faults.hpp"
 
 namespace roadsense {
 namespace {
@@ -74,21 +75,21 @@ void Calibration::update_biases() {
   std::fill(bias_kmh_.begin(), bias_kmh_.end(), 0);
   const bool has_sensors = std::ranges::count(kinds_, Kind::sensor) > 0;
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    std::vector<double> weights(kinds_.size(), 1 / (kBiasSdKmh * kBiasSdKmh));
-    std::vector<double> sums(kinds_.size());
+    std::vector<BiasEvidence> evidence(kinds_.size());
     for (const auto& [classes, pair] : pairs_) {
       const std::size_t a = classes.first / kClasses;
       const std::size_t b = classes.second / kClasses;
       if (a == b) continue;
-      weights[a] += pair.weight;
-      weights[b] += pair.weight;
-      sums[a] += pair.weight * bias_kmh_[b] + pair.weighted_sum;
-      sums[b] += pair.weight * bias_kmh_[a] - pair.weighted_sum;
+      evidence[a].precision += pair.weight;
+      evidence[b].precision += pair.weight;
+      evidence[a].pull += pair.weight * bias_kmh_[b] + pair.weighted_sum;
+      evidence[b].pull += pair.weight * bias_kmh_[a] - pair.weighted_sum;
     }
     double traffic = 0;
     double traffic_kmh = 0;
     for (std::size_t g = 0; g < kinds_.size(); ++g) {
-      if (kinds_[g] != Kind::sensor) bias_kmh_[g] = (bias_kmh_[g] + sums[g] / weights[g]) / 2;
+      if (kinds_[g] != Kind::sensor)
+        bias_kmh_[g] = (bias_kmh_[g] + estimate_bias(evidence[g], kBiasSdKmh)) / 2;
       if (kinds_[g] != Kind::traffic) continue;
       traffic += records_[g];
       traffic_kmh += records_[g] * bias_kmh_[g];

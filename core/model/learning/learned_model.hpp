@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "core/model/learning/cross_check.hpp"
 #include "core/model/learning/learning.hpp"
+#include "core/model/learning/sensor_faults.hpp"
 #include "core/model/learning/usual_speeds.hpp"
 #include "core/model/residual.hpp"
 

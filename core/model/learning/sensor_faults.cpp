@@ -1,4 +1,4 @@
-#include "core/model/learning/cross_check.hpp"
+#include "core/model/learning/sensor_faults.hpp"
 
 #include <Eigen/Core>
 #include <algorithm>
@@ -33,11 +33,9 @@ constexpr double kLargestSquare = 25;
 constexpr double kNoisyFactor = 1.8;
 constexpr double kNoisyErrors = 4;
 
-struct SensorSums {
+/// Its pull is x^T a, and its precision x^T W x.
+struct SensorSums : BiasEvidence {
   double count = 0;
-  /// x^T a and x^T W x.
-  double pull = 0;
-  double precision = 0;
   /// Of the squared standard errors, and of their squares.
   double squares = 0;
   double fourths = 0;
@@ -100,12 +98,9 @@ void improve_biases(std::map<AgentId, double>& biases_kmh, const FleetSums& sums
   const double centre = median_of(sums, estimate);
   const double misfit = kMisfitFactor * median_square(sums);
   for (const auto& [id, of] : sums) {
-    const double bias = estimate(id, of) - centre;
-    const double uncertainty = misfit / of.precision + kMisfitKmh * kMisfitKmh;
-    const double trust = kFaultySdKmh * kFaultySdKmh / (kFaultySdKmh * kFaultySdKmh + uncertainty);
-    const double odds_against = (1 - kFaultChance) / kFaultChance / std::sqrt(1 - trust) *
-                                std::exp(-trust * bias * bias / (2 * uncertainty));
-    biases_kmh[id] = odds_against < 1 ? trust * bias : 0;
+    const double precision = 1 / (misfit / of.precision + kMisfitKmh * kMisfitKmh);
+    biases_kmh[id] = estimate_bias({precision, precision * (estimate(id, of) - centre)},
+                                   kFaultySdKmh, kFaultChance);
   }
 }
 
@@ -125,6 +120,14 @@ void find_noise(SensorFaults& faults, const FleetSums& sums) {
 }
 
 }  // namespace
+
+double estimate_bias(const BiasEvidence& evidence, double sd_kmh, double chance) {
+  const double precision = evidence.precision + 1 / (sd_kmh * sd_kmh);
+  const double bias_kmh = evidence.pull / precision;
+  const double odds_against = (1 - chance) / chance * sd_kmh * std::sqrt(precision) *
+                              std::exp(-evidence.pull * bias_kmh / 2);
+  return odds_against < 1 ? bias_kmh : 0;
+}
 
 SensorFaults cross_check(std::span<const Batch> batches, const Correlation& correlation,
                          const Parameters& parameters) {

@@ -8,6 +8,18 @@
 
 namespace roadsense {
 
+/// What comparisons with other sensors say of one sensor's bias, by generalised least squares. They
+/// come from `cross_check` for the agents of a fleet, and from Calibration for recorded groups.
+struct BiasEvidence {
+  /// The sum of the comparisons' weights, and that of each one times its weight.
+  double precision = 0;
+  double pull = 0;
+};
+
+/// The bias to take out, under a prior that gives the sensor a normal one of `sd_kmh` with
+/// `chance`, and otherwise none. It is 0 unless a bias is the likelier.
+double estimate_bias(const BiasEvidence& evidence, double sd_kmh, double chance = 1);
+
 /// What is wrong with one agent's sensor.
 struct SensorFault {
   double bias_kmh = 0;
