@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <span>
@@ -14,7 +15,6 @@ class FleetFusion;
 class Fusion;
 class Network;
 class PriorView;
-struct FusionLoad;
 struct Prior;
 
 /// What a method is made from. The network and the prior must outlive it.
@@ -29,6 +29,24 @@ struct FusionSetting {
   double step_s = 0;
   /// Some agents have a radio range other than `radio`'s.
   bool has_own_ranges = false;
+};
+
+/// The least that a run will ask a fusion method to hold, as far as the scenario shows it.
+struct FusionLoad {
+  double segments = 0;
+  /// Those that drive to the end of the run.
+  double agents = 0;
+  double support = 0;
+  double window = 0;
+  /// Those that each agent makes, and has not forgotten by the end.
+  double readings = 0;
+  /// Every message arrives, and in the step in which it is made.
+  bool perfect_radio = true;
+
+  double kept_readings() const { return std::min(readings, window); }
+  double summary_bytes() const { return sizeof(double) * support * (support + 3) / 2; }
+  /// Of each segment's features, which a method with one support set needs.
+  double feature_bytes() const { return sizeof(double) * support * segments; }
 };
 
 /// All that the rest of the program knows of a fusion method.

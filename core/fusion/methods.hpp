@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/fusion/load.hpp"
+#include "core/fusion/method.hpp"
 #include "core/fusion/node.hpp"
 
 // The families behind the built-in methods.

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/quantile.hpp"
-#include "core/road/embedding.hpp"
+#include "core/model/kernels/embedding.hpp"
 
 namespace roadsense {
 namespace {
@@ -23,23 +23,13 @@ double swing(const PriorMoments& moments, double speed_kmh) {
   return moments.least_swing + x * x * (1 - x);
 }
 
-double typical(std::span<const double> values) {
-  return quantile({values.begin(), values.end()}, 0.5);
-}
-
-class ConstantProfile final : public Profile {
- public:
-  explicit ConstantProfile(PriorMoments everywhere) : everywhere_(everywhere) {}
-  PriorMoments at(SegmentIndex, double) const override { return everywhere_; }
-
- private:
-  PriorMoments everywhere_;
-};
-
+/// One that is given a single segment holds that everywhere.
 class TimelessProfile final : public Profile {
  public:
   explicit TimelessProfile(std::vector<PriorMoments> segments) : segments_(std::move(segments)) {}
-  PriorMoments at(SegmentIndex s, double) const override { return segments_[s]; }
+  PriorMoments at(SegmentIndex s, double) const override {
+    return segments_[segments_.size() == 1 ? 0 : s];
+  }
 
  private:
   std::vector<PriorMoments> segments_;
@@ -137,7 +127,7 @@ std::optional<std::vector<double>> known_free_flow_kmh(const Network& network,
     if (speeds[s] > 0) known.push_back(speeds[s]);
   }
   if (known.empty()) return std::nullopt;
-  std::replace(speeds.begin(), speeds.end(), 0.0, typical(known));
+  std::replace(speeds.begin(), speeds.end(), 0.0, median(known));
   return speeds;
 }
 
@@ -147,7 +137,7 @@ double guess_free_flow_kmh(const Network& network) {
 }
 
 Parameters derive_parameters(const Network& network, std::span<const double> free_flow_kmh) {
-  const double free_flow = typical(free_flow_kmh);
+  const double free_flow = median({free_flow_kmh.begin(), free_flow_kmh.end()});
   const double length_scale_m = 3.5 * typical_spacing_m(network);
   // The nugget comes from traffic lights, so it is no larger on roads faster than a street.
   return {.signal_sd_kmh = 0.17 * free_flow,
@@ -158,12 +148,12 @@ Parameters derive_parameters(const Network& network, std::span<const double> fre
 }
 
 std::shared_ptr<const Profile> constant_profile(double mean_kmh, double nugget_sd_kmh) {
-  return std::make_shared<ConstantProfile>(moments(mean_kmh, 1, nugget_sd_kmh, 0));
+  return timeless_profile({moments(mean_kmh, 1, nugget_sd_kmh, 0)});
 }
 
 std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_flow_kmh,
                                                  double share, double nugget_sd_kmh) {
-  const double reference = typical(free_flow_kmh);
+  const double reference = median({free_flow_kmh.begin(), free_flow_kmh.end()});
   std::vector<PriorMoments> segments;
   for (const double free_flow : free_flow_kmh) {
     segments.push_back(moments(share * free_flow, free_flow / reference, nugget_sd_kmh, free_flow));

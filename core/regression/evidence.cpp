@@ -3,7 +3,6 @@
 #include <roadsense/random.hpp>
 
 #include "core/regression/problem.hpp"
-#include "core/regression/space.hpp"
 
 namespace roadsense {
 namespace {

@@ -6,7 +6,6 @@
 #include "core/model/learning/optimise.hpp"
 #include "core/regression/evidence.hpp"
 #include "core/regression/problem.hpp"
-#include "core/regression/space.hpp"
 
 namespace roadsense {
 namespace {

@@ -8,7 +8,6 @@
 #include "core/regression/exact_sum.hpp"
 #include "core/regression/pitc.hpp"
 #include "core/regression/problem.hpp"
-#include "core/regression/space.hpp"
 
 namespace roadsense {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/base/interrupt.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/step_time.hpp"
-#include "core/road/joining.hpp"
+#include "core/road/components.hpp"
 #include "sim/engine/assessment.hpp"
 #include "sim/engine/events.hpp"
 #include "sim/engine/observer.hpp"

@@ -14,7 +14,7 @@
 #include <variant>
 
 #include "core/base/step_time.hpp"
-#include "core/fusion/load.hpp"
+#include "core/fusion/method.hpp"
 #include "sim/io/text/quantity.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/setup/model_setup.hpp"

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "core/base/step_time.hpp"
-#include "core/model/history/bordering.hpp"
+#include "core/model/history/history.hpp"
 #include "core/model/history/probe_history.hpp"
-#include "core/model/kernels/given_correlation.hpp"
-#include "core/road/embedding.hpp"
+#include "core/model/kernels/correlation.hpp"
+#include "core/model/kernels/embedding.hpp"
 #include "sim/io/speeds/read_speeds.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/scenario/names.hpp"

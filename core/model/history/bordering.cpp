@@ -1,11 +1,11 @@
-#include "core/model/history/bordering.hpp"
+#include "core/model/history/history.hpp"
 
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "core/road/embedding.hpp"
+#include "core/model/kernels/embedding.hpp"
 #include "core/road/graph_search.hpp"
 
 namespace roadsense {

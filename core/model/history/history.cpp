@@ -7,7 +7,6 @@
 #include "core/base/quantile.hpp"
 #include "core/base/step_time.hpp"
 #include "core/model/history/calendar.hpp"
-#include "core/model/history/history_span.hpp"
 
 // Three days say little about any one quarter hour, so every estimate here is smoothed over the
 // clock and shrunk towards a broader one. Weights are counted in days of records.

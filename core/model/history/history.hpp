@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <roadsense/network.hpp>
 #include <vector>
 
 #include "core/model/kernels/correlation.hpp"
@@ -85,5 +86,9 @@ CoMovement find_co_movement(const CrossValidationResiduals& held_out,
 CorrelationFamily history_correlation(std::shared_ptr<const Embedding> roads,
                                       std::span<const SegmentIndex> recorded,
                                       const CoMovement& co_movement);
+
+/// Adds the segments that have no record of their own, and lie within a few links of recorded ones
+/// on the same class of road. Each gets a blend of those records, with wider error bars.
+void extend_to_bordering(History& history, const Network& network);
 
 }  // namespace roadsense

@@ -1,4 +1,3 @@
-#include "core/model/history/history_span.hpp"
 
 #include <algorithm>
 #include <array>

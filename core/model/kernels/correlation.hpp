@@ -2,10 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <roadsense/registry.hpp>
 #include <span>
 
+#include "core/model/kernels/embedding.hpp"
 #include "core/model/kernels/kernel.hpp"
-#include "core/road/embedding.hpp"
 
 namespace roadsense {
 
@@ -37,10 +38,12 @@ CorrelationFamily squared_exponential(std::shared_ptr<const Embedding> embedding
 
 /// The squared exponential of embed_relations, with a share that all roads have in common and one
 /// for those of the same speed limit.
-CorrelationFamily relational(const Network& network, bool exact = false);
+CorrelationFamily relational(const Network& network, bool exact = false, bool linked = false);
 
 /// `relational`, with a local term that a segment shares with those up to four links away.
-CorrelationFamily linked(const Network& network, bool exact = false);
+inline CorrelationFamily linked(const Network& network, bool exact = false) {
+  return relational(network, exact, true);
+}
 
 /// (2 nu / kappa^2 + L)^-nu on the segment graph's Laplacian L, normalised, with nu = 1. Along a
 /// plain road it falls as exp(-sqrt(2) d / length_scale).
@@ -53,5 +56,8 @@ enum class Tabled { if_small, never };
 std::shared_ptr<const Kernel> make_kernel(std::shared_ptr<const Correlation> correlation,
                                           double signal_sd_kmh, double local_sd_kmh,
                                           Tabled tabled = Tabled::if_small);
+
+/// A program's own kernel. The network must outlive the result.
+CorrelationFamily given_correlation(const Network& network, const Registry::KernelEntry& kernel);
 
 }  // namespace roadsense

@@ -1,4 +1,4 @@
-#include "core/model/kernels/given_correlation.hpp"
+#include "core/model/kernels/correlation.hpp"
 
 #include <cmath>
 #include <mutex>

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "core/model/kernels/correlation.hpp"
-#include "core/road/embedding.hpp"
+#include "core/model/kernels/embedding.hpp"
 
 namespace roadsense {
 namespace {

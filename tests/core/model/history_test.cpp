@@ -5,7 +5,6 @@
 #include <cmath>
 #include <roadsense/random.hpp>
 
-#include "core/model/history/bordering.hpp"
 #include "core/model/profiles.hpp"
 #include "tests/support/priors.hpp"
 

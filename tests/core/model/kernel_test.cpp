@@ -5,8 +5,8 @@
 #include <cmath>
 #include <roadsense/random.hpp>
 
+#include "core/model/kernels/embedding.hpp"
 #include "core/model/learning/learning.hpp"
-#include "core/road/embedding.hpp"
 #include "tests/support/priors.hpp"
 
 using namespace roadsense;

@@ -4,7 +4,7 @@
 
 #include <roadsense/random.hpp>
 
-#include "core/regression/space.hpp"
+#include "core/regression/problem.hpp"
 
 using namespace roadsense;
 using namespace roadsense::fusion;

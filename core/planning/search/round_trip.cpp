@@ -1,4 +1,4 @@
-#include "core/planning/tour/round_trip.hpp"
+#include "core/planning/search/round_trip.hpp"
 
 #include <algorithm>
 #include <numeric>

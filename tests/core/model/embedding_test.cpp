@@ -1,4 +1,4 @@
-#include "core/road/embedding.hpp"
+#include "core/model/kernels/embedding.hpp"
 
 #include <doctest/doctest.h>
 
