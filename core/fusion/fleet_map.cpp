@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/model/learning/learned_model.hpp"
+#include "core/model/tuning.hpp"
 #include "core/road/graph_search.hpp"
 
 namespace roadsense {
@@ -13,8 +14,6 @@ namespace {
 // Segments are asked for in panels whose features stay in the processor's cache.
 constexpr std::size_t kPanel = 128;
 constexpr std::size_t kAnswers = 2;
-// A reading that is one temporal length scale old counts as this many links farther away.
-constexpr double kLinksPerTimeScale = 3;
 constexpr std::size_t kOldestHandicap = 12;
 
 /// The agents that answer for one segment.
@@ -49,7 +48,8 @@ std::vector<std::vector<SegmentIndex>> share_out(const Network& network, const P
   std::array<std::vector<Claim>, kOldestHandicap + 1> starting_at;
   for (AgentId agent = 0; agent < readings.size(); ++agent) {
     for (const Residual& reading : readings[agent]) {
-      const double handicap = kLinksPerTimeScale * (time_s - reading.time_s) / prior.time_scale_s;
+      const double handicap =
+          kModel.age.links_per_scale * (time_s - reading.time_s) / prior.time_scale_s;
       starting_at[static_cast<std::size_t>(std::clamp<double>(handicap, 0, kOldestHandicap))]
           .emplace_back(reading.segment, agent);
     }

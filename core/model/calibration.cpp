@@ -5,6 +5,7 @@
 
 #include "core/base/quantile.hpp"
 #include "core/model/learning/sensor_faults.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense {
 namespace {
@@ -13,15 +14,6 @@ constexpr std::size_t kClasses = 3;
 constexpr std::size_t kSpot = 1;
 constexpr std::size_t kStated = 2;
 
-/// How far a group may be expected to run from the traffic.
-constexpr double kBiasSdKmh = 4;
-/// In temporal length scales. Over longer, the traffic's own change hides the noise.
-constexpr double kCloseInTime = 0.15;
-/// Of the free-flow speed: what single vehicles scatter by about a segment's mean.
-constexpr double kUsualScatter = 0.15;
-constexpr double kSpotOverMean = 2;
-/// In differences: what a guess weighs against the records.
-constexpr double kGuessWeight = 30;
 /// Enough for the few groups of a fleet to settle.
 constexpr int kSweeps = 40;
 
@@ -33,7 +25,7 @@ Calibration::Calibration(const Prior& prior, std::vector<Kind> groups, bool own_
       own_speeds_(own_speeds),
       latest_(prior.free_flow_kmh.size()),
       records_(kinds_.size()),
-      usual_variance_(std::pow(kUsualScatter * median(prior.free_flow_kmh), 2)),
+      usual_variance_(std::pow(kModel.groups.usual_scatter * median(prior.free_flow_kmh), 2)),
       bias_kmh_(kinds_.size()),
       variance_(kClasses * kinds_.size()) {
   update();
@@ -59,7 +51,7 @@ void Calibration::add(const Observation& record, Source source) {
   Differences& pair = pairs_[{now.of, before.of}];
   pair.weight += 1 / (expected + 2 * usual_variance_);
   pair.weighted_sum += difference / (expected + 2 * usual_variance_);
-  if (lag > kCloseInTime) return;
+  if (lag > kModel.groups.close_in_time) return;
   pair.count += 1;
   pair.sum += difference;
   pair.excess += difference * difference - expected;
@@ -89,7 +81,7 @@ void Calibration::update_biases() {
     double traffic_kmh = 0;
     for (std::size_t g = 0; g < kinds_.size(); ++g) {
       if (kinds_[g] != Kind::sensor)
-        bias_kmh_[g] = (bias_kmh_[g] + estimate_bias(evidence[g], kBiasSdKmh)) / 2;
+        bias_kmh_[g] = (bias_kmh_[g] + estimate_bias(evidence[g], kModel.groups.bias_sd_kmh)) / 2;
       if (kinds_[g] != Kind::traffic) continue;
       traffic += records_[g];
       traffic_kmh += records_[g] * bias_kmh_[g];
@@ -104,7 +96,7 @@ void Calibration::update_biases() {
 void Calibration::update_noises() {
   const double least = prior_.noise_sd_kmh * prior_.noise_sd_kmh;
   const auto factor = [](Class c) {
-    return c % kClasses == kStated ? 0 : c % kClasses == kSpot ? kSpotOverMean : 1;
+    return c % kClasses == kStated ? 0 : c % kClasses == kSpot ? kModel.groups.spot_over_mean : 1;
   };
   const auto excess_of = [&](const auto& entry) {
     const Differences& pair = entry.second;
@@ -113,8 +105,8 @@ void Calibration::update_noises() {
     return pair.excess - 2 * apart * pair.sum + pair.count * apart * apart;
   };
   // First one level for all, which each class then leaves as far as its own records warrant.
-  double count = kGuessWeight;
-  double excess = kGuessWeight * (own_speeds_ ? usual_variance_ : least);
+  double count = kModel.groups.guess_weight;
+  double excess = kModel.groups.guess_weight * (own_speeds_ ? usual_variance_ : least);
   for (const auto& entry : pairs_) {
     const double factors = factor(entry.first.first) + factor(entry.first.second);
     if (factors == 0) continue;
@@ -129,7 +121,7 @@ void Calibration::update_noises() {
   }
   for (Class c = 0; c < variance_.size(); ++c) variance_[c] = factor(c) * level;
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    std::vector<double> counts(variance_.size(), 2 * kGuessWeight);
+    std::vector<double> counts(variance_.size(), 2 * kModel.groups.guess_weight);
     std::vector<double> sums(variance_.size());
     for (const auto& entry : pairs_) {
       const auto [a, b] = entry.first;
@@ -140,7 +132,8 @@ void Calibration::update_noises() {
     }
     for (Class c = 0; c < variance_.size(); ++c) {
       if (c % kClasses == kStated) continue;
-      const double fitted = (sums[c] + 2 * kGuessWeight * factor(c) * level) / counts[c];
+      const double fitted =
+          (sums[c] + 2 * kModel.groups.guess_weight * factor(c) * level) / counts[c];
       variance_[c] = (variance_[c] + std::max(fitted, least)) / 2;
     }
   }

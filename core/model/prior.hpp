@@ -7,6 +7,7 @@
 #include "core/model/kernels/kernel.hpp"
 #include "core/model/speed_distribution.hpp"
 #include "core/model/support.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense {
 
@@ -24,7 +25,7 @@ struct PriorMoments {
   /// The speed of the road when it is clear. At 0, `variance_inflation` is always 1.
   double clear_kmh = 0;
   /// How far speeds still swing on the road when it is clear or full: see `variance_inflation`.
-  double least_swing = 0.08;
+  double least_swing = kModel.bands.least_swing;
   double variance_factor = 1;  ///< On the variance that error bars show.
 };
 

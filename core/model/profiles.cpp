@@ -5,12 +5,10 @@
 
 #include "core/base/quantile.hpp"
 #include "core/model/kernels/embedding.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense {
 namespace {
-
-constexpr double kTownKmh = 50;
-constexpr double kMotorwayKmh = 110;
 
 PriorMoments moments(double mean_kmh, double scale, double nugget_sd_kmh, double clear_kmh) {
   return {mean_kmh, scale, nugget_sd_kmh * std::sqrt(scale), clear_kmh};
@@ -18,8 +16,7 @@ PriorMoments moments(double mean_kmh, double scale, double nugget_sd_kmh, double
 
 /// How far speeds swing on a road at this speed: most at two thirds of its clear speed.
 double swing(const PriorMoments& moments, double speed_kmh) {
-  constexpr double kClearFrom = 0.96;
-  const double x = std::clamp(speed_kmh / moments.clear_kmh / kClearFrom, 0.0, 1.0);
+  const double x = std::clamp(speed_kmh / moments.clear_kmh / kModel.bands.clear_from, 0.0, 1.0);
   return moments.least_swing + x * x * (1 - x);
 }
 
@@ -83,7 +80,6 @@ class HistoryProfile final : public Profile {
   /// by as much again as they differ from each other.
   static Cell unrecorded(std::span<const Cell> cells, const History& history,
                          std::span<const double> free_flow_kmh) {
-    constexpr double kLeastDifference = 0.1;
     double shares = 0;
     double squares = 0;
     double variances = 0;
@@ -93,7 +89,8 @@ class HistoryProfile final : public Profile {
       squares += std::pow(cells[j].mean / free_flow, 2) / cells.size();
       variances += std::pow(cells[j].scale * history.sd_kmh / free_flow, 2) / cells.size();
     }
-    const double between = std::max(squares - shares * shares, std::pow(kLeastDifference, 2));
+    const double between =
+        std::max(squares - shares * shares, std::pow(kModel.unrecorded.least_difference, 2));
     return {static_cast<float>(shares),
             static_cast<float>(std::sqrt(variances + between) / history.sd_kmh)};
   }
@@ -132,19 +129,21 @@ std::optional<std::vector<double>> known_free_flow_kmh(const Network& network,
 }
 
 double guess_free_flow_kmh(const Network& network) {
-  const double openness = std::clamp((typical_spacing_m(network) - 300) / 1200, 0.0, 1.0);
-  return std::lerp(kTownKmh, kMotorwayKmh, openness);
+  const double openness = std::clamp((typical_spacing_m(network) - kModel.guess.town_link_m) /
+                                         (kModel.guess.motorway_link_m - kModel.guess.town_link_m),
+                                     0.0, 1.0);
+  return std::lerp(kModel.guess.town_kmh, kModel.guess.motorway_kmh, openness);
 }
 
 Parameters derive_parameters(const Network& network, std::span<const double> free_flow_kmh) {
   const double free_flow = median({free_flow_kmh.begin(), free_flow_kmh.end()});
-  const double length_scale_m = 3.5 * typical_spacing_m(network);
+  const double length_scale_m = kModel.guess.length_scale_links * typical_spacing_m(network);
   // The nugget comes from traffic lights, so it is no larger on roads faster than a street.
-  return {.signal_sd_kmh = 0.17 * free_flow,
-          .local_sd_kmh = 0.22 * free_flow,
-          .nugget_sd_kmh = 0.14 * std::min(free_flow, kTownKmh),
+  return {.signal_sd_kmh = kModel.guess.signal_share * free_flow,
+          .local_sd_kmh = kModel.guess.local_share * free_flow,
+          .nugget_sd_kmh = kModel.guess.nugget_share * std::min(free_flow, kModel.guess.town_kmh),
           .length_scale_m = length_scale_m,
-          .time_scale_s = 3600};
+          .time_scale_s = kModel.guess.time_scale_s};
 }
 
 std::shared_ptr<const Profile> constant_profile(double mean_kmh, double nugget_sd_kmh) {

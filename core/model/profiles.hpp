@@ -7,12 +7,10 @@
 #include "core/model/history/history.hpp"
 #include "core/model/parameters.hpp"
 #include "core/model/prior.hpp"
+#include "core/model/tuning.hpp"
 
 // In every profile, the nugget has the variance nugget_sd^2 * scale.
 namespace roadsense {
-
-/// The share of its free-flow speed at which a road is taken to run when nothing else is known.
-inline constexpr double kUsualShare = 0.75;
 
 /// Each segment's speed limit, or else a high quantile of its history, or else the median of the
 /// others'. Empty if no segment has either. `history` may be null.

@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/model/tuning.hpp"
+
 namespace roadsense {
-namespace {
-
-// After this many temporal length scales a reading's weight is below 1e-13.
-constexpr double kForgottenAfter = 30;
-
-}  // namespace
 
 Reading to_reading(const Prior& prior, const Observation& observation) {
   // As for the model's own noise: below a thousandth of the prior's spread, digits are lost.
@@ -50,8 +46,8 @@ void ResidualWindow::add(Residual reading, const Removing& removing) {
   } else if (!frozen && readings_.size() >= retention_.window) {
     remove(least_useful(reading.segment));
   }
-  while (!readings_.empty() &&
-         reading.time_s - readings_.front().time_s > kForgottenAfter * prior_->time_scale_s) {
+  while (!readings_.empty() && reading.time_s - readings_.front().time_s >
+                                   kModel.age.forgotten_after * prior_->time_scale_s) {
     remove(0);
   }
   readings_.push_back(reading);

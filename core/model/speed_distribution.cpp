@@ -8,16 +8,14 @@
 #include <numbers>
 #include <utility>
 
+#include "core/model/tuning.hpp"
+
 namespace roadsense {
 namespace {
 
 using std::numbers::pi;
 using std::numbers::sqrt2;
 
-/// Of free flow, or of the mean where that is higher.
-constexpr double kTopShare = 1.3;
-/// The pieces' scales are as the room on their sides, to this power.
-constexpr double kSkewPower = 0.4;
 constexpr double kLeastSdKmh = 1e-9;
 
 // The standard shapes, for t >= 0. Student's are in u = t / sqrt(4 + t^2) and c^2 = 1 - u^2.
@@ -81,14 +79,14 @@ SpeedDistribution::SpeedDistribution(double mean_kmh, double sd_kmh, double free
   const double sd = std::max(sd_kmh, kLeastSdKmh);
   slower_.scale = faster_.scale = sd;
   if (tails == Tails::normal) return;
-  const double ratio =
-      std::pow((mean_kmh + sd) / (std::max(free_flow_kmh - mean_kmh, 0.0) + sd), kSkewPower);
+  const double ratio = std::pow((mean_kmh + sd) / (std::max(free_flow_kmh - mean_kmh, 0.0) + sd),
+                                kModel.bands.skew_power);
   const double a = ratio / (1 + ratio);
   const double b = 1 - a;
   // Student's t has E|t| = 1 and E t^2 = 2, from which the mean and the variance follow.
   const double width = sd / std::sqrt(2 * (a * a * a + b * b * b) - (a - b) * (a - b));
   mode_kmh_ += (a - b) * width;
-  top_kmh_ = kTopShare * std::max(free_flow_kmh, mean_kmh);
+  top_kmh_ = kModel.bands.top_share * std::max(free_flow_kmh, mean_kmh);
   slower_ = {2 * a, a * width};
   faster_ = {2 * b, b * width};
 }

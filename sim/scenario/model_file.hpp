@@ -27,7 +27,7 @@ struct Model {
   GivenParameters parameters;
   /// If empty, the mean is the history's, or else a share of free flow.
   std::optional<double> mean_kmh;
-  double free_flow_share = kUsualShare;
+  double free_flow_share = kModel.guess.usual_share;
   std::optional<History> history;
   /// Behind `history`. A file of version 1 has none.
   std::optional<DataSpan> span;

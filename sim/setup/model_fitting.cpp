@@ -180,7 +180,7 @@ void learn_from_probes(FittedModel& fitted, std::span<const Observation> probes,
 void derive_from_network(Model& model, const ModelContext& context, bool learns, const Warn& warn) {
   const Network& network = context.map.network;
   if (!model.mean_kmh && !known_free_flow_kmh(network, nullptr)) {
-    const double guess_kmh = rounded(kUsualShare * guess_free_flow_kmh(network));
+    const double guess_kmh = rounded(kModel.guess.usual_share * guess_free_flow_kmh(network));
     if (!learns) model.mean_kmh = guess_kmh;
     warn(fmt::format(
         "with no speed limits and no history, the usual speed {} a guess of {} km/h; model.mean "
@@ -257,8 +257,9 @@ std::vector<double> free_flow_of(const Model& model, const Network& network) {
   if (auto known = known_free_flow_kmh(network, model.history ? &*model.history : nullptr)) {
     return std::move(*known);
   }
-  const double everywhere_kmh =
-      model.mean_kmh ? std::max(*model.mean_kmh / kUsualShare, 1.0) : guess_free_flow_kmh(network);
+  const double everywhere_kmh = model.mean_kmh
+                                    ? std::max(*model.mean_kmh / kModel.guess.usual_share, 1.0)
+                                    : guess_free_flow_kmh(network);
   std::vector<double> speeds(network.size(), everywhere_kmh);
   return speeds;
 }

@@ -9,6 +9,7 @@
 #include "core/fusion/baselines/central.hpp"
 #include "core/fusion/district/learner.hpp"
 #include "core/fusion/methods.hpp"
+#include "core/model/tuning.hpp"
 #include "core/regression/kalman_filter.hpp"
 
 namespace roadsense::fusion {
@@ -16,9 +17,6 @@ namespace {
 
 constexpr std::size_t kMostBytes = 2'000'000'000;
 constexpr std::size_t kReadingsAtOnce = 96;
-/// When the model changes, the filter starts again this many of the longest temporal length scales
-/// back.
-constexpr double kReplayedTimeScales = 10;
 
 /// The exact GP on every reading, as a Kalman filter over all segments.
 class Kalman final : public Central, public Belief {
@@ -64,7 +62,7 @@ class Kalman final : public Central, public Belief {
         held_.data() + first, held_.data() + held_.size(),
         [](const Held& a, const Held& b) { return a.reading.time_s < b.reading.time_s; });
     if (prior_.learning && learn_from(std::span(held_).subspan(first), time_s)) {
-      const double since_s = time_s - kReplayedTimeScales * std::max(prior_.time_scale_s,
+      const double since_s = time_s - kModel.age.replayed * std::max(prior_.time_scale_s,
                                                                      model_->prior().time_scale_s);
       std::erase_if(held_, [&](const Held& held) { return held.reading.time_s < since_s; });
       restart(held_.empty() ? time_s : held_.front().reading.time_s);
@@ -88,7 +86,7 @@ class Kalman final : public Central, public Belief {
       origins_ = std::max(origins_, held.origin + 1);
     }
     log_.expire_before(std::floor(time_s / kHourS) * kHourS -
-                       kReplayedTimeScales * prior_.time_scale_s);
+                       kModel.age.replayed * prior_.time_scale_s);
     EntryTable table;
     for (AgentId origin = 0; origin < origins_; ++origin) table.add(log_.range_of(origin));
     learner_.next_step();

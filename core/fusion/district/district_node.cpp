@@ -8,13 +8,14 @@
 #include "core/fusion/district/district_belief.hpp"
 #include "core/fusion/district/packing.hpp"
 #include "core/fusion/methods.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense::fusion {
 namespace {
 
-/// After the round of new entries, these come kGossipCycles times. Each carries news one hop on.
+/// After the round of new entries, these come kModel.district.gossip_cycles times. Each carries
+/// news one hop on.
 enum Turn : std::size_t { kStatus, kRequest, kAnswer, kTurns };
-constexpr std::size_t kGossipCycles = 4;
 // With no gossip to make up for a lost message, each repeats this many entries.
 constexpr std::uint32_t kRepeatedEntries = 4;
 // Entries expire together, this many times within their lifetime.
@@ -22,12 +23,11 @@ constexpr double kExpiries = 8;
 
 using SharedTable = std::shared_ptr<const EntryTable>;
 
-/// Six temporal length scales leave a quarter of a percent of a reading's weight. Entries are
-/// trails too, so they last some tours of the network in any case; and their number is bounded
-/// where nothing fades.
+/// Entries are trails too, so they last some tours of the network in any case; and their number is
+/// bounded where nothing fades.
 double lifetime_of(const FusionSetting& setting) {
   constexpr double kMostEntries = 4e6;
-  const double useful_s = 6 * setting.prior.time_scale_s;
+  const double useful_s = kModel.age.entry_life * setting.prior.time_scale_s;
   if (setting.step_s == 0) return useful_s;
   const auto agents = static_cast<double>(std::max<std::size_t>(setting.agents, 1));
   const double tour = static_cast<double>(setting.network.size()) / agents;
@@ -52,7 +52,9 @@ class DistrictFleet final : public FleetFusion {
         lifetime_s_(lifetime_of(given)) {}
 
   std::unique_ptr<FusionNode> make_node(AgentId id) override;
-  std::size_t rounds() const override { return 1 + (radio.gossip ? kGossipCycles * kTurns : 0); }
+  std::size_t rounds() const override {
+    return 1 + (radio.gossip ? kModel.district.gossip_cycles * kTurns : 0);
+  }
   const Districts* districts() const override { return &districts_; }
 
   void advance_to(double now_s) override {

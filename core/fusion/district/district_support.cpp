@@ -4,15 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "core/model/tuning.hpp"
+
 namespace roadsense::fusion {
 namespace {
-
-// So many far readings tell a district with few of its own how the city as a whole is doing.
-constexpr std::size_t kCitywideSample = 32;
-// An agent's consecutive readings say much the same, so the sample takes one in so many.
-constexpr std::uint32_t kSampleStride = 6;
-// This many temporal length scales before the newest, a reading's weight is below 1e-13.
-constexpr double kForgottenAfter = 30;
 
 struct Candidate {
   double score = 0;
@@ -22,10 +17,9 @@ struct Candidate {
 /// What a segment shares with its neighbours, their newer readings tell again. So that it does not
 /// count twice, old readings fade this many times as fast in a fold.
 double renewal_of(const Parameters& parameters) {
-  constexpr double kIfAllShared = 10;
   if (parameters.signal_sd_kmh == 0) return 1;
   const double shared = 1 / (1 + std::pow(parameters.local_sd_kmh / parameters.signal_sd_kmh, 2));
-  return std::lerp(1, kIfAllShared, std::pow(shared, 4));
+  return std::lerp(1, kModel.district.renewal_if_shared, std::pow(shared, 4));
 }
 
 /// Folds one segment's residuals, oldest first, into one at the newest's time. It is the D2FAS
@@ -77,13 +71,14 @@ const Entry* SupportChooser::newest_on(SegmentIndex s) const {
 std::span<const SegmentIndex> SupportChooser::citywide_sample() const {
   std::call_once(sampled_, [&] {
     const std::vector<EntryRange> ranges = table_.ranges();
-    const std::size_t count = std::min(ranges.size(), kCitywideSample);
+    const std::size_t count = std::min(ranges.size(), kModel.district.citywide_sample);
     for (std::size_t i = 0; i < count; ++i) {
       const EntryRange& range = ranges[(i + 1) * ranges.size() / count - 1];
-      for (std::uint32_t back = 0; back < kCitywideSample / count; ++back) {
-        if (back * kSampleStride >= range.end - range.first) break;
+      for (std::uint32_t back = 0; back < kModel.district.citywide_sample / count; ++back) {
+        if (back * kModel.district.sample_stride >= range.end - range.first) break;
         citywide_.push_back(
-            setting_.log.at(range.origin, range.end - 1 - back * kSampleStride).segment);
+            setting_.log.at(range.origin, range.end - 1 - back * kModel.district.sample_stride)
+                .segment);
       }
     }
     std::sort(citywide_.begin(), citywide_.end());
@@ -123,7 +118,7 @@ DistrictSupport SupportChooser::choose(std::size_t district) const {
   for (const Candidate& chosen : candidates) {
     newest_s = std::max(newest_s, chosen.newest->reading.time_s);
   }
-  const double oldest_s = newest_s - kForgottenAfter * model_.prior().time_scale_s;
+  const double oldest_s = newest_s - kModel.age.forgotten_after * model_.prior().time_scale_s;
   DistrictSupport support{{}, mix_bits(~district)};
   support.entries.reserve(4 * candidates.size());
   for (const Candidate& chosen : candidates) {

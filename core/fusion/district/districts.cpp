@@ -4,14 +4,13 @@
 #include <cmath>
 #include <utility>
 
+#include "core/model/tuning.hpp"
 #include "core/regression/belief.hpp"
 #include "core/road/bisection.hpp"
 
 namespace roadsense::fusion {
 namespace {
 
-// Sources that have never been read, or not lately, give way to others: hence more than are used.
-constexpr std::size_t kSourcesPerEntry = 3;
 // History can tie roads that lie far apart, so a network up to this size is searched whole.
 constexpr std::size_t kSearchedWhole = 2048;
 constexpr double kLeastRelevance = 1e-30;
@@ -21,7 +20,8 @@ constexpr double kLeastRelevance = 1e-30;
 Districts::Districts(const Network& network, const Kernel& kernel, const DistrictOptions& options)
     : network_(network),
       kernel_(kernel),
-      most_sources_(std::max(kSourcesPerEntry * options.entries, 2 * options.segments)),
+      most_sources_(
+          std::max(kModel.district.sources_per_entry * options.entries, 2 * options.segments)),
       order_(all_segments(network.size())),
       district_of_(network.size()),
       place_of_(network.size()),

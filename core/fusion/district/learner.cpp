@@ -6,15 +6,10 @@
 #include <utility>
 
 #include "core/base/step_time.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense::fusion {
 namespace {
-
-constexpr std::size_t kFewestReadings = 24;
-/// Agents learn this long after the oldest entry, then whenever its age has grown by kGrowth, and
-/// on every full hour.
-constexpr double kFirstAfterSeconds = 60;
-constexpr double kGrowth = 1.4;
 
 /// A fleet whose agents all hear different things shares one budget between them.
 LearningBudget budget_of(const FusionSetting& setting) {
@@ -57,7 +52,7 @@ KeyedModel Learner::model_from(const EntryTable& table, double time_s) {
   std::vector<EntryRange> held = table.ranges();
   keep_some_origins(held);
   keep_settled(held, time_s);
-  if (count_of(held) < kFewestReadings) return {common_};
+  if (count_of(held) < kModel.learning.fewest_readings) return {common_};
   std::uint64_t key = 0;
   for (const EntryRange& range : held) {
     key += hash_of(range.origin, range.end) - hash_of(range.origin, range.first);
@@ -87,7 +82,8 @@ void Learner::keep_settled(std::vector<EntryRange>& held, double time_s) const {
     oldest_s = std::min(oldest_s, log_.at(range.origin, range.first).time_s);
   }
   double until_s = std::floor(time_s / kHourS) * kHourS;
-  for (double age_s = kFirstAfterSeconds; oldest_s + age_s <= time_s; age_s *= kGrowth) {
+  for (double age_s = kModel.learning.first_after_s; oldest_s + age_s <= time_s;
+       age_s *= kModel.learning.growth) {
     until_s = std::max(until_s, oldest_s + age_s);
   }
   for (EntryRange& range : held) {

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "core/model/tuning.hpp"
+
 namespace roadsense::fusion {
 namespace {
 
 // A budget too small for these is saved up, or it would all go on envelopes.
 constexpr std::size_t kFewestEntries = 2;
-// Of a reading's utility: a visit that returned none, and a reading that a newer one supersedes.
-constexpr double kMinorShare = 0.1;
 
 struct Offer {
   Entry entry;
@@ -38,7 +38,7 @@ std::vector<EntryRange> most_useful(std::span<const EntryRange> wanted, std::siz
     const bool is_major =
         !std::isnan(reading.speed_kmh) && read_later.insert(reading.segment).second;
     const double explained = variance * variance / (variance + reading.noise_variance);
-    offer.log_utility = std::log((is_major ? 1 : kMinorShare) * explained) +
+    offer.log_utility = std::log((is_major ? 1 : kModel.district.minor_share) * explained) +
                         2 * reading.time_s / prior.time_scale_s;
   }
   std::stable_sort(offers.begin(), offers.end(),

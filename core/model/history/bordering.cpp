@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/model/kernels/embedding.hpp"
+#include "core/model/tuning.hpp"
 #include "core/road/graph_search.hpp"
 
 namespace roadsense {
@@ -15,15 +16,8 @@ using Eigen::Index;
 using Eigen::MatrixXf;
 using Eigen::VectorXf;
 
-constexpr int kMostLinks = 3;
 constexpr std::size_t kMostReached = 64;
 constexpr Index kUnrecorded = -1;
-/// In usual links: over this distance a record's weight falls by e.
-constexpr double kReach = 0.5;
-/// Of free flow: how far a road's usual speed lies from its neighbours' even if they agree.
-constexpr float kLeastBorderingDifference = 0.1F;
-/// Of the neighbours' trust.
-constexpr float kTrustShare = 0.7F;
 
 struct Weighted {
   Index column = 0;
@@ -33,7 +27,7 @@ struct Weighted {
 class Borders {
  public:
   Borders(const Network& network, std::span<const SegmentIndex> recorded)
-      : reach_m_(kReach * typical_spacing_m(network)),
+      : reach_m_(kModel.unrecorded.reach * typical_spacing_m(network)),
         column_of_(network.size(), kUnrecorded),
         beside_(network, WeightedLinks::Direction::both, [&](const Link& link) {
           return network.segment(link.from).road_class == network.segment(link.to).road_class
@@ -47,14 +41,15 @@ class Borders {
   std::vector<Weighted> records_near(SegmentIndex start) const {
     if (column_of_[start] != kUnrecorded) return {};
     // A node is a segment and the number of links by which it was reached.
-    constexpr std::uint32_t kCounts = kMostLinks + 1;
+    constexpr std::uint32_t kCounts = kModel.unrecorded.most_links + 1;
     std::map<SegmentIndex, double> distances_m;
     GraphSearch search;
     search.offer(start * kCounts, 0);
     search.dijkstra([&](std::uint32_t node, double so_far_m) {
       const std::uint32_t links = node % kCounts;
       distances_m.try_emplace(node / kCounts, so_far_m);
-      if (links == kMostLinks || search.labels().size() >= kCounts * kMostReached) return;
+      if (links == kModel.unrecorded.most_links || search.labels().size() >= kCounts * kMostReached)
+        return;
       for (const WeightedLinks::Arc& arc : beside_.from(node / kCounts)) {
         search.offer(arc.to * kCounts + links + 1, so_far_m + arc.cost);
       }
@@ -121,8 +116,9 @@ void extend_to_bordering(History& history, const Network& network) {
     const double limit_kmh = network.segment(s).speed_limit_kmh.value_or(0);
     const float clear_kmh = limit_kmh > 0 ? limit_kmh : blend(free_flow, near)[0];
     const VectorXf mean = blend(means, near);
-    const VectorXf between = (blend(means.cwiseAbs2(), near) - mean.cwiseAbs2())
-                                 .cwiseMax(kLeastBorderingDifference * kLeastBorderingDifference);
+    const VectorXf between =
+        (blend(means.cwiseAbs2(), near) - mean.cwiseAbs2())
+            .cwiseMax(kModel.unrecorded.least_difference * kModel.unrecorded.least_difference);
     const VectorXf variance =
         blend(scales.cwiseAbs2(), near) + between / (history.sd_kmh * history.sd_kmh);
     history.segments.push_back(s);
@@ -134,8 +130,8 @@ void extend_to_bordering(History& history, const Network& network) {
     constexpr float kBelowOne = 0.9999F;
     append(together.factors,
            kBelowOne * blend(MatrixXf::Map(together.factors.data(), together.rank, count), near));
-    append(together.trust,
-           kTrustShare * blend(MatrixXf::Map(together.trust.data(), 1, count), near));
+    append(together.trust, kModel.unrecorded.trust_share *
+                               blend(MatrixXf::Map(together.trust.data(), 1, count), near));
   }
   history.mean_kmh = with_more(history.mean_kmh, more_means);
   history.scale = with_more(history.scale, more_scales);

@@ -3,15 +3,13 @@
 #include <cmath>
 
 #include "core/base/step_time.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense {
 namespace {
 
 using Eigen::ArrayXf;
 using Eigen::ArrayXXf;
-
-/// What a segment's mean over all hours weighs against that of one hour.
-constexpr float kAnyHourWeight = 0.05F;
 
 }  // namespace
 
@@ -74,12 +72,12 @@ ArrayXXf other_kind(const ArrayXXf& slots) {
 }
 
 ArrayXXf usual_speeds(const SlotTally& speeds, float overall_kmh, float any_day_weight) {
-  constexpr float kOverallWeight = 0.01F;
-  const ArrayXf any_hour = (speeds.sum.rowwise().sum() + kOverallWeight * overall_kmh) /
-                           (speeds.days.rowwise().sum() + kOverallWeight);
-  const ArrayXXf any_day =
-      ((speeds.sum + other_kind(speeds.sum)).colwise() + kAnyHourWeight * any_hour) /
-      (speeds.days + other_kind(speeds.days) + kAnyHourWeight);
+  const ArrayXf any_hour =
+      (speeds.sum.rowwise().sum() + kModel.history.overall_weight * overall_kmh) /
+      (speeds.days.rowwise().sum() + kModel.history.overall_weight);
+  const ArrayXXf any_day = ((speeds.sum + other_kind(speeds.sum)).colwise() +
+                            kModel.history.any_hour_weight * any_hour) /
+                           (speeds.days + other_kind(speeds.days) + kModel.history.any_hour_weight);
   return (speeds.sum + any_day_weight * any_day) / (speeds.days + any_day_weight);
 }
 

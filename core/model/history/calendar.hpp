@@ -5,6 +5,7 @@
 
 #include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
+#include "core/model/tuning.hpp"
 
 // Recorded values by the time of day. Weights are counted in days of records.
 namespace roadsense {
@@ -53,7 +54,7 @@ Eigen::ArrayXXf usual_speeds(const SlotTally& speeds, float overall_kmh, float a
 /// Which rows of a history count, and how much the usual speed is smoothed.
 struct HistorySpan {
   std::size_t first_row = 0;
-  double smoothing_s = 40 * 60;
+  double smoothing_s = kModel.history.smoothing_s;
   /// What the mean of either kind of day weighs against that of one kind, in days.
   float any_day_weight = 1;
 };

@@ -7,6 +7,7 @@
 
 #include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense {
 namespace {
@@ -21,12 +22,6 @@ constexpr std::size_t kMostExactSegments = 2000;
 constexpr Index kFactors = 64;
 constexpr std::size_t kMostRows = 2048;
 constexpr std::size_t kMostValues = std::size_t{1} << 24;
-/// Roads that jam at the same hours also tend to have bad days together, so the speeds themselves
-/// have this share beside their residuals.
-constexpr double kDailyPatternShare = 0.4;
-/// A segment recorded for this long is trusted by half.
-constexpr double kHalfTrustSeconds = 2 * kDayS;
-constexpr double kMostTrust = 0.9;
 
 /// Centres each column and gives it length 1. Gaps become 0, and so does a constant column.
 void standardise(Eigen::Ref<MatrixXd> series) {
@@ -55,8 +50,8 @@ MatrixXd series_of(const CrossValidationResiduals& past, std::span<const std::si
   }
   standardise(series.topRows(count));
   standardise(series.bottomRows(count));
-  series.topRows(count) *= std::sqrt(1 - kDailyPatternShare);
-  series.bottomRows(count) *= std::sqrt(kDailyPatternShare);
+  series.topRows(count) *= std::sqrt(1 - kModel.kernel.daily_pattern_share);
+  series.bottomRows(count) *= std::sqrt(kModel.kernel.daily_pattern_share);
   return series;
 }
 
@@ -95,8 +90,8 @@ CoMovement co_movement_of(const CrossValidationResiduals& past,
       if (!std::isnan(past.speeds.at(row, columns[j]))) recorded_s[j] += past.interval_s;
     }
   }
-  const VectorXd trust =
-      (recorded_s.array() / (recorded_s.array() + kHalfTrustSeconds)).min(kMostTrust);
+  const VectorXd trust = (recorded_s.array() / (recorded_s.array() + kModel.kernel.half_trust_s))
+                             .min(kModel.kernel.most_trust);
   return {static_cast<std::size_t>(factors.rows()),
           {factors.data(), factors.data() + factors.size()},
           {trust.begin(), trust.end()}};

@@ -7,6 +7,7 @@
 #include "core/base/quantile.hpp"
 #include "core/base/step_time.hpp"
 #include "core/model/history/calendar.hpp"
+#include "core/model/tuning.hpp"
 
 // Three days say little about any one quarter hour, so every estimate here is smoothed over the
 // clock and shrunk towards a broader one. Weights are counted in days of records.
@@ -16,14 +17,6 @@ namespace {
 using Eigen::ArrayXf;
 using Eigen::ArrayXXf;
 using Eigen::Index;
-
-constexpr double kFreeFlowQuantile = 0.85;
-/// What the variance of equally congested roads weighs against a segment's own.
-constexpr float kPeerWeight = 4;
-constexpr float kOtherKindShare = 0.4F;
-/// Below 1/2, since the least and the greatest hourly variances on record were partly chance.
-constexpr float kScalePower = 0.4F;
-constexpr float kLeastVariance = 0.25F;
 
 /// The variance to expect of a segment from how congested it usually is: roads at free flow vary
 /// little, and those at the edge of a queue most.
@@ -38,18 +31,19 @@ class PeerVariance {
       sums[nearest] += squares(s, row);
       counts[nearest] += 1;
     });
-    constexpr double kOverallCount = 50;
-    overall_ = std::max<double>(sums.sum() / counts.sum(), kLeastVariance);
-    curve_ = ((sums + kOverallCount * overall_) / (counts + kOverallCount)).cast<float>();
+    overall_ = std::max<double>(sums.sum() / counts.sum(), kModel.history.least_variance);
+    curve_ =
+        ((sums + kModel.history.overall_count * overall_) / (counts + kModel.history.overall_count))
+            .cast<float>();
 
-    Eigen::ArrayXd seen = Eigen::ArrayXd::Constant(means.rows(), kOverallCount * overall_);
+    Eigen::ArrayXd seen =
+        Eigen::ArrayXd::Constant(means.rows(), kModel.history.overall_count * overall_);
     Eigen::ArrayXd expected = seen;
     each_value(squares, [&](Index s, Index row) {
       seen[s] += squares(s, row);
       expected[s] += on_curve(s, means(s, row));
     });
-    constexpr double kOwnFactorPower = 0.6;
-    own_factor_ = (seen / expected).pow(kOwnFactorPower).cast<float>();
+    own_factor_ = (seen / expected).pow(kModel.history.own_factor_power).cast<float>();
   }
 
   float overall() const { return overall_; }
@@ -92,9 +86,13 @@ class PeerVariance {
 
 ArrayXXf usual_scales(const SlotTally& squares, const ArrayXXf& means, const PeerVariance& peers) {
   const ArrayXXf variance =
-      (squares.sum + kOtherKindShare * other_kind(squares.sum) + kPeerWeight * peers.at(means)) /
-      (squares.days + kOtherKindShare * other_kind(squares.days) + kPeerWeight);
-  return (kScalePower * (variance.max(kLeastVariance) / peers.overall()).log()).exp();
+      (squares.sum + kModel.history.other_kind_share * other_kind(squares.sum) +
+       kModel.history.peer_weight * peers.at(means)) /
+      (squares.days + kModel.history.other_kind_share * other_kind(squares.days) +
+       kModel.history.peer_weight);
+  return (kModel.history.scale_power *
+          (variance.max(kModel.history.least_variance) / peers.overall()).log())
+      .exp();
 }
 
 SpeedGrid recorded_part(const SpeedGrid& table, std::size_t first) {
@@ -148,7 +146,7 @@ ArrayXf free_flow_of(const Series& speeds) {
     for (const float speed : speeds.row(s)) {
       if (!std::isnan(speed)) known.push_back(speed);
     }
-    free_flow[s] = std::max(quantile(known, kFreeFlowQuantile), 1.0);
+    free_flow[s] = std::max(quantile(known, kModel.history.free_flow_quantile), 1.0);
   }
   return free_flow;
 }

@@ -10,18 +10,13 @@
 #include "core/base/parallel.hpp"
 #include "core/base/quantile.hpp"
 #include "core/base/step_time.hpp"
+#include "core/model/tuning.hpp"
 
 // Weights are counted in records.
 namespace roadsense {
 namespace {
 
 constexpr std::size_t kFolds = 5;
-/// What the broader estimate may weigh against a segment's own hours. Cross-validation chooses.
-constexpr std::array kShrinkages{0.5, 2.0, 6.0, 20.0, 100.0};
-constexpr double kCityShrinkage = 20;
-constexpr double kLevelShrinkage = 1;
-/// In slots.
-constexpr double kSmoothing = 1.5;
 constexpr int kSmoothingReach = 5;
 
 using Slots = std::array<double, kSlots>;
@@ -69,7 +64,7 @@ class Departures {
   static Slots smoothed(const Slots& values) {
     Slots result{};
     for (int apart = -kSmoothingReach; apart <= kSmoothingReach; ++apart) {
-      const double weight = std::exp(-std::pow(apart / kSmoothing, 2) / 2);
+      const double weight = std::exp(-std::pow(apart / kModel.probes.smoothing, 2) / 2);
       for (std::size_t slot = 0; slot < kSlots; ++slot) {
         const std::size_t hour = slot % kSlotsPerDay;
         result[slot] += weight * values[slot - hour + (hour + kSlotsPerDay + apart) % kSlotsPerDay];
@@ -93,15 +88,16 @@ struct RecordedSegment {
 Slots city_rhythm(std::span<const RecordedSegment> segments) {
   Departures departures;
   for (const RecordedSegment& segment : segments) {
-    double sum_kmh = kLevelShrinkage * segment.expected_kmh;
+    double sum_kmh = kModel.probes.level_shrinkage * segment.expected_kmh;
     for (const SlotReading& record : segment.records) sum_kmh += record.speed_kmh;
-    const double level_kmh = std::max(sum_kmh / (segment.records.size() + kLevelShrinkage), 1.0);
+    const double level_kmh =
+        std::max(sum_kmh / (segment.records.size() + kModel.probes.level_shrinkage), 1.0);
     for (const SlotReading& record : segment.records) {
       departures.add(record.slot, record.speed_kmh / level_kmh - 1);
     }
   }
   departures.smooth();
-  Slots rhythm = departures.means(kCityShrinkage);
+  Slots rhythm = departures.means(kModel.probes.city_shrinkage);
   for (double& factor : rhythm) factor = std::max(1 + factor, 0.1);
   return rhythm;
 }
@@ -111,8 +107,8 @@ class SegmentProfile {
   /// From the records of all folds but one, or of all if that is kFolds.
   SegmentProfile(const RecordedSegment& segment, const Slots& rhythm, std::size_t left_out)
       : rhythm_(rhythm) {
-    double sum_kmh = kLevelShrinkage * segment.expected_kmh;
-    double weight = kLevelShrinkage;
+    double sum_kmh = kModel.probes.level_shrinkage * segment.expected_kmh;
+    double weight = kModel.probes.level_shrinkage;
     for (const SlotReading& record : segment.records) {
       if (record.fold == left_out) continue;
       sum_kmh += record.speed_kmh;
@@ -141,7 +137,7 @@ class SegmentProfile {
 };
 
 /// For each shrinkage, how far each record is from the profile of the other folds.
-using Errors = std::array<std::vector<float>, kShrinkages.size()>;
+using Errors = std::array<std::vector<float>, kModel.probes.shrinkages.size()>;
 
 Errors cross_validate(std::span<const RecordedSegment> segments, const Slots& rhythm,
                       std::size_t records) {
@@ -152,8 +148,8 @@ Errors cross_validate(std::span<const RecordedSegment> segments, const Slots& rh
     for (std::size_t fold = 0; fold < kFolds; ++fold) {
       if (std::ranges::find(own, fold, &SlotReading::fold) == own.end()) continue;
       const SegmentProfile profile(segments[j], rhythm, fold);
-      for (std::size_t k = 0; k < kShrinkages.size(); ++k) {
-        const Slots means = profile.means_kmh(kShrinkages[k]);
+      for (std::size_t k = 0; k < kModel.probes.shrinkages.size(); ++k) {
+        const Slots means = profile.means_kmh(kModel.probes.shrinkages[k]);
         for (const SlotReading& record : own) {
           if (record.fold == fold)
             errors[k][record.place] = static_cast<float>(record.speed_kmh - at(means, record.slot));
@@ -195,31 +191,34 @@ std::optional<ProbeHistory> study_probes(std::span<const Observation> records, C
   const std::vector<RecordedSegment> segments = by_segment(records, start, free_flow_kmh);
   const Slots rhythm = city_rhythm(segments);
   const Errors errors = cross_validate(segments, rhythm, records.size());
-  std::array<double, kShrinkages.size()> variances{};
+  std::array<double, kModel.probes.shrinkages.size()> variances{};
   for (std::size_t k = 0; k < errors.size(); ++k) {
     for (const double error : errors[k]) variances[k] += error * error / records.size();
   }
   const std::size_t best = std::ranges::min_element(variances) - variances.begin();
-  const double variance = std::max(variances[best], 0.25);
+  const double variance = std::max(variances[best], double{kModel.history.least_variance});
 
   ProbeHistory result{{.sd_kmh = std::sqrt(variance)}, {records.begin(), records.end()}};
   History& history = result.history;
   history.mean_kmh.resize(kSlots * segments.size());
   history.scale.resize(kSlots * segments.size());
   for (std::size_t j = 0; j < segments.size(); ++j) {
-    const Slots means = SegmentProfile(segments[j], rhythm, kFolds).means_kmh(kShrinkages[best]);
+    const Slots means =
+        SegmentProfile(segments[j], rhythm, kFolds).means_kmh(kModel.probes.shrinkages[best]);
     std::vector<double> speeds;
-    double squares = kCityShrinkage * variance;
+    double squares = kModel.probes.city_shrinkage * variance;
     for (const SlotReading& record : segments[j].records) {
       const double error = errors[best][record.place];
       result.held_out[record.place].speed_kmh = at(means, record.slot) + error;
       squares += error * error;
       speeds.push_back(record.speed_kmh);
     }
-    const double scale = std::sqrt(squares / (speeds.size() + kCityShrinkage) / variance);
+    const double scale =
+        std::sqrt(squares / (speeds.size() + kModel.probes.city_shrinkage) / variance);
     history.segments.push_back(segments[j].segment);
-    history.free_flow_kmh.push_back(static_cast<float>(
-        std::max({quantile(std::move(speeds), 0.85), std::ranges::max(means), 1.0})));
+    history.free_flow_kmh.push_back(
+        static_cast<float>(std::max({quantile(std::move(speeds), kModel.history.free_flow_quantile),
+                                     std::ranges::max(means), 1.0})));
     for (std::size_t slot = 0; slot < kSlots; ++slot) {
       history.mean_kmh[slot * segments.size() + j] = static_cast<float>(means[slot]);
       history.scale[slot * segments.size() + j] = static_cast<float>(scale);

@@ -9,6 +9,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/base/quantile.hpp"
+#include "core/model/tuning.hpp"
 #include "core/road/bisection.hpp"
 #include "core/road/graph_search.hpp"
 
@@ -25,11 +26,6 @@ constexpr std::size_t kSmallNetwork = 300;
 constexpr std::size_t kLandmarks = 64;
 /// The eigenvectors of more would take minutes.
 constexpr std::size_t kMostLandmarks = 2000;
-/// Roads run about this much longer than the straight line.
-constexpr double kDetour = 1.3;
-/// For length, lanes, speed limit and the heading's two axes: how many typical links apart two
-/// segments lie that differ by the feature's whole range.
-constexpr std::array kLinksPerRange{1.0, 5.0, 10.0, 5.0, 5.0};
 
 /// Each landmark is the segment farthest from those before it.
 std::vector<SegmentIndex> spread_landmarks(const Network& network, std::size_t count) {
@@ -61,7 +57,8 @@ MatrixXd squared_paths(const Network& network, const LinkLength& length_of,
     const Point from = network.midpoint(landmarks[l]);
     for (SegmentIndex s = 0; s < network.size(); ++s) {
       double length = search.cost(s);
-      if (std::isinf(length)) length = crossing_m + kDetour * distance(from, network.midpoint(s));
+      if (std::isinf(length))
+        length = crossing_m + kModel.kernel.detour * distance(from, network.midpoint(s));
       squares(s, l) = length * length;
     }
   });
@@ -163,7 +160,7 @@ Embedding embed_relations(const Network& network, bool exact) {
   // The leading axes of a city are its geography, and cannot tell an avenue from the side street
   // that joins it. The features, as further axes, keep such neighbours apart at any size.
   const MatrixXd places = scale_paths(network, length_of, 5, exact);
-  for (Index f = 0; f < features.rows(); ++f) features.row(f) *= kLinksPerRange[f];
+  for (Index f = 0; f < features.rows(); ++f) features.row(f) *= kModel.kernel.links_per_range[f];
   MatrixXd points(places.rows() + features.rows(), network.size());
   points << places, features;
   return from_columns(points);

@@ -11,14 +11,11 @@
 #include "core/base/parallel.hpp"
 #include "core/model/kernels/correlation.hpp"
 #include "core/model/kernels/embedding.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense {
 namespace {
 
-/// Of the local variance, what no neighbour shares.
-constexpr double kOwnShare = 0.15;
-/// The weight of stopping, against that of a link of the usual length between two plain roads.
-constexpr double kStopWeight = 0.15;
 constexpr std::size_t kMostVisits = 12;
 
 struct Visit {
@@ -42,7 +39,7 @@ std::vector<std::vector<Visit>> steps_of(const Network& network) {
     steps[link.to].push_back({link.from, weight});
   }
   for (std::vector<Visit>& from : steps) {
-    double total = kStopWeight;
+    double total = kModel.kernel.stop_weight;
     for (const Visit& step : from) total += step.weight;
     for (Visit& step : from) step.weight = static_cast<float>(step.weight / total);
   }
@@ -79,13 +76,7 @@ Visits visits_of(const std::vector<std::vector<Visit>>& steps, SegmentIndex star
   return kept;
 }
 
-// A rush hour slows a whole city at once, and roads of one kind alike. Without these shares, a
-// fleet would learn nothing about the streets that it has not been near.
-constexpr double kCityShare = 0.12;
-constexpr double kKindShare = 0.16;
-constexpr double kNearShare = 1 - kCityShare - kKindShare;
-/// Speed limits that round to the same multiple of this are of one kind.
-constexpr double kKindKmh = 10;
+constexpr double kNearShare = 1 - kModel.kernel.city_share - kModel.kernel.kind_share;
 
 struct Roads {
   std::vector<double> kinds;
@@ -132,7 +123,7 @@ class Relational final : public Correlation {
         chain.push_back({visit, i, std::exchange(heads[visit.segment & mask], chain.size())});
       }
     }
-    const double shared = (1 - kOwnShare) * variance;
+    const double shared = (1 - kModel.kernel.own_share) * variance;
     for (std::size_t j = 0; j < columns.size(); ++j) {
       for (const Visit& visit : roads_->visits[columns[j]]) {
         if (visit.weight == 0) break;
@@ -153,7 +144,7 @@ class Relational final : public Correlation {
     for (std::size_t j = 0; j < columns.size(); ++j) {
       // Kinds are whole numbers, so this is 1 or 0, and unlike a comparison it is vectorised.
       const auto differs = (row_kinds - roads_->kinds[columns[j]]).abs().min(1.0);
-      block.col(j) = 1 - kNearShare * (1 - block.col(j)) - kKindShare * differs;
+      block.col(j) = 1 - kNearShare * (1 - block.col(j)) - kModel.kernel.kind_share * differs;
     }
   }
 
@@ -166,7 +157,8 @@ class Relational final : public Correlation {
 CorrelationFamily relational(const Network& network, bool exact, bool linked) {
   const auto roads = std::make_shared<Roads>();
   for (const Segment& segment : network.segments()) {
-    roads->kinds.push_back(std::round(segment.speed_limit_kmh.value_or(0) / kKindKmh));
+    roads->kinds.push_back(
+        std::round(segment.speed_limit_kmh.value_or(0) / kModel.kernel.kind_kmh));
   }
   if (linked) {
     const auto steps = steps_of(network);

@@ -7,6 +7,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/model/learning/learning.hpp"
+#include "core/model/tuning.hpp"
 #include "core/road/bisection.hpp"
 #include "core/road/segment_numbers.hpp"
 
@@ -17,10 +18,8 @@ namespace {
 constexpr std::size_t kHistoryBatches = 96;
 constexpr std::size_t kHistorySamples = 128;
 constexpr std::size_t kHistorySegments = 24;
-constexpr double kHistorySpanSeconds = 2 * 3600;
 constexpr std::size_t kFewestHistoryRows = 8;
 
-constexpr double kProbeSpanSeconds = 6 * 3600;
 constexpr std::size_t kProbeBlock = 128;
 constexpr std::size_t kProbeBatch = 512;
 constexpr std::size_t kExactProbeBatch = 2048;
@@ -75,7 +74,8 @@ Batch history_batch(const CrossValidationResiduals& past, const Embedding& roads
   const std::size_t middle = (2 * number + 1) * speeds.times_s.size() / (2 * kHistoryBatches);
   const auto period_end = std::upper_bound(past.periods.begin(), past.periods.end(), middle);
   const std::size_t reach =
-      std::max<std::size_t>(kFewestHistoryRows, kHistorySpanSeconds / past.interval_s) / 2;
+      std::max<std::size_t>(kFewestHistoryRows, kModel.learning.history_span_s / past.interval_s) /
+      2;
   const std::size_t first = std::max(period_end[-1] + reach, middle) - reach;
   const std::size_t end = std::min(*period_end, middle + reach);
 
@@ -151,7 +151,7 @@ std::vector<Batch> probe_batches(std::span<const Observation> observations, cons
   std::vector<Observation> records(observations.begin(), observations.end());
   std::vector<std::span<const Observation>> runs;
   for (auto first = records.begin(); first != records.end();) {
-    const double end_s = first->time_s + kProbeSpanSeconds;
+    const double end_s = first->time_s + kModel.learning.probe_span_s;
     const auto end = std::find_if(first, records.end(),
                                   [&](const Observation& record) { return record.time_s > end_s; });
     const std::span<Observation> spell(first, end);

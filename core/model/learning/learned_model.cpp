@@ -5,35 +5,30 @@
 #include <tuple>
 #include <utility>
 
+#include "core/model/tuning.hpp"
 #include "core/road/graph_search.hpp"
 
 namespace roadsense {
 namespace {
 
-/// The standard deviation of the prior on each log parameter.
-constexpr double kLogSpread = 0.5;
-
-/// In standard deviations below the belief.
-constexpr double kSurprising = 2.5;
-/// Of the belief's fall, the standard deviation that each further link upstream keeps.
-constexpr double kUpstreamShare = 0.6;
-constexpr int kUpstreamLinks = 3;
 constexpr std::size_t kMostUpstream = 32;
 
 /// What suits the mean is not quite what suits a band with heavy tails.
 void set_error_bars(PriorMoments& moments, bool is_fitted) {
   if (moments.clear_kmh == 0) return;
   // A clear motorway stays clear, whereas a street is only clear until its next red light.
-  constexpr double kStreetKmh = 60;
-  constexpr double kMotorwayKmh = 100;
-  const double street =
-      std::clamp((kMotorwayKmh - moments.clear_kmh) / (kMotorwayKmh - kStreetKmh), 0.0, 1.0);
+  const double street = std::clamp((kModel.bands.motorway_kmh - moments.clear_kmh) /
+                                       (kModel.bands.motorway_kmh - kModel.bands.street_kmh),
+                                   0.0, 1.0);
   if (is_fitted) {
     // Undo the shrinkage of hourly variances when computing intervals.
-    moments.variance_factor = std::lerp(0.82, 1.05, street) * std::pow(moments.scale, 0.8);
+    moments.variance_factor =
+        std::lerp(kModel.bands.fitted_motorway, kModel.bands.fitted_street, street) *
+        std::pow(moments.scale, kModel.bands.scale_power);
   } else {
-    moments.variance_factor = std::lerp(0.85, 1.15, street);
-    moments.least_swing = std::lerp(moments.least_swing, 0.2, street);
+    moments.variance_factor =
+        std::lerp(kModel.bands.guessed_motorway, kModel.bands.guessed_street, street);
+    moments.least_swing = std::lerp(moments.least_swing, kModel.bands.street_swing, street);
   }
 }
 
@@ -110,7 +105,8 @@ void LearnedModel::learn_parameters(std::vector<Batch> batches, const LearningBu
   std::vector<Batch> chosen(count);
   for (std::size_t i = 0; i < count; ++i)
     chosen[i] = std::move(batches[i * batches.size() / count]);
-  const LearningEffort effort{kLogSpread, {.evaluations = budget.evaluations, .tolerance = 2e-3}};
+  const LearningEffort effort{kModel.learning.driving_log_spread,
+                              {.evaluations = budget.evaluations, .tolerance = 2e-3}};
   parameters_ = learn(chosen, learning.correlation, learning.fixed, learning.start, effort);
   prior_.kernel = make_kernel(learning.correlation(parameters_.length_scale_m),
                               parameters_.signal_sd_kmh, parameters_.local_sd_kmh, budget.tabled);
@@ -146,15 +142,16 @@ PriorMoments LearnedModel::moments(SegmentIndex s, PriorMoments common) const {
 
 std::vector<Widening> LearnedModel::surprise(const Residual& reading, double innovation,
                                              double predicted_sd) const {
-  if (!common_.learning || innovation > -kSurprising) return {};
+  if (!common_.learning || innovation > -kModel.surprise.least_sds) return {};
   const double fall = -innovation * (predicted_sd - reading.noise_variance / predicted_sd);
   std::vector<Widening> found;
   GraphSearch upstream;
   upstream.offer(reading.segment, 0);
   upstream.breadth_first([&](SegmentIndex s, double links) {
-    if (links > 0) found.push_back({s, fall * fall * std::pow(kUpstreamShare, 2 * links)});
+    if (links > 0)
+      found.push_back({s, fall * fall * std::pow(kModel.surprise.upstream_share, 2 * links)});
     if (found.size() == kMostUpstream) return upstream.stop();
-    if (links < kUpstreamLinks) upstream.offer(network_.predecessors(s), links + 1);
+    if (links < kModel.surprise.upstream_links) upstream.offer(network_.predecessors(s), links + 1);
   });
   return found;
 }

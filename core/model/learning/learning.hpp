@@ -6,6 +6,7 @@
 #include "core/model/learning/likelihood.hpp"
 #include "core/model/learning/optimise.hpp"
 #include "core/model/prior.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense {
 
@@ -20,7 +21,7 @@ inline bool is_complete(const GivenParameters& given) {
 
 struct LearningEffort {
   /// The standard deviation of the prior on each log parameter.
-  double log_spread = 1.5;
+  double log_spread = kModel.learning.log_spread;
   SearchLimits limits{.evaluations = 60, .tolerance = 2e-5};
 };
 

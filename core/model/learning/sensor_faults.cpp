@@ -9,6 +9,7 @@
 #include "core/base/quantile.hpp"
 #include "core/model/learning/batch_covariance.hpp"
 #include "core/model/learning/marginal.hpp"
+#include "core/model/tuning.hpp"
 
 // With W a batch's inverse covariance and a = W r, leaving sample i out gives the error a_i / W_ii
 // with the variance 1 / W_ii. If x marks one sensor's samples, generalised least squares puts its
@@ -19,19 +20,7 @@ namespace {
 using Eigen::Index;
 
 constexpr std::size_t kFewestSensors = 3;
-constexpr double kFewestReadings = 20;
-/// The prior on a bias: none, or with this chance a normal one.
-constexpr double kFaultChance = 0.03;
-constexpr double kFaultySdKmh = 15;
-/// The model is never quite right, so an estimated bias is this much less sure than it says.
-constexpr double kMisfitFactor = 3;
-constexpr double kMisfitKmh = 1;
 constexpr int kFaultSweeps = 3;
-/// Squared standard errors count up to this, so that one incident condemns no sensor.
-constexpr double kLargestSquare = 25;
-/// A noisy sensor's exceed the median sensor's by this factor, and by this many standard errors.
-constexpr double kNoisyFactor = 1.8;
-constexpr double kNoisyErrors = 4;
 
 /// Its pull is x^T a, and its precision x^T W x.
 struct SensorSums : BiasEvidence {
@@ -61,7 +50,7 @@ FleetSums sums_of(std::span<const Batch> batches, std::span<const Eigen::MatrixX
     }
     for (Index i = 0; i < w.rows(); ++i) {
       const double a = w.col(i).dot(residuals);
-      const double square = std::min(a * a / w(i, i), kLargestSquare);
+      const double square = std::min(a * a / w(i, i), kModel.faults.largest_square);
       SensorSums& of = sums[samples[i].origin];
       of.count += 1;
       of.pull += a / samples[i].scale;
@@ -74,7 +63,8 @@ FleetSums sums_of(std::span<const Batch> batches, std::span<const Eigen::MatrixX
       }
     }
   }
-  std::erase_if(sums, [](const auto& of) { return of.second.count < kFewestReadings; });
+  std::erase_if(sums,
+                [](const auto& of) { return of.second.count < kModel.faults.fewest_readings; });
   return sums;
 }
 
@@ -96,11 +86,12 @@ void improve_biases(std::map<AgentId, double>& biases_kmh, const FleetSums& sums
     return biases_kmh[id] + of.pull / of.precision;
   };
   const double centre = median_of(sums, estimate);
-  const double misfit = kMisfitFactor * median_square(sums);
+  const double misfit = kModel.faults.misfit_factor * median_square(sums);
   for (const auto& [id, of] : sums) {
-    const double precision = 1 / (misfit / of.precision + kMisfitKmh * kMisfitKmh);
+    const double precision =
+        1 / (misfit / of.precision + kModel.faults.misfit_kmh * kModel.faults.misfit_kmh);
     biases_kmh[id] = estimate_bias({precision, precision * (estimate(id, of) - centre)},
-                                   kFaultySdKmh, kFaultChance);
+                                   kModel.faults.bias_sd_kmh, kModel.faults.chance);
   }
 }
 
@@ -112,8 +103,8 @@ void find_noise(SensorFaults& faults, const FleetSums& sums) {
   const double usual_kmh =
       median_of(sums, [](AgentId, const SensorSums& of) { return of.squares_kmh / of.count; });
   for (const auto& [id, of] : sums) {
-    if (of.mean_square() > kNoisyFactor * usual &&
-        of.mean_square() > usual + kNoisyErrors * spread / std::sqrt(of.count)) {
+    if (of.mean_square() > kModel.faults.noisy_factor * usual &&
+        of.mean_square() > usual + kModel.faults.noisy_errors * spread / std::sqrt(of.count)) {
       faults[id].extra_variance = std::max(of.squares_kmh / of.count - usual_kmh, 0.0);
     }
   }

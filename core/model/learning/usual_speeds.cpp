@@ -6,14 +6,10 @@
 #include <map>
 
 #include "core/model/learning/marginal.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense {
 namespace {
-
-// Prior standard deviations, as shares of that of the process f.
-constexpr double kAllRoadsShare = 0.8;
-constexpr double kUsualKindShare = 0.2;
-constexpr double kSegmentShare = 0.35;
 
 struct SegmentTally {
   double count = 0;
@@ -66,9 +62,9 @@ std::span<const RoadKinds::Effects> RoadKinds::of(const Network& network,
 
 void UsualSpeeds::learn_kinds(const Prior& prior, std::span<const Residual> residuals) {
   // Variances are in units of the process's.
-  Eigen::MatrixXd precision =
-      Eigen::MatrixXd::Identity(kEffects, kEffects) / (kUsualKindShare * kUsualKindShare);
-  precision(0, 0) = 1 / (kAllRoadsShare * kAllRoadsShare);
+  Eigen::MatrixXd precision = Eigen::MatrixXd::Identity(kEffects, kEffects) /
+                              (kModel.learning.kind_share * kModel.learning.kind_share);
+  precision(0, 0) = 1 / (kModel.learning.all_roads_share * kModel.learning.all_roads_share);
   Eigen::VectorXd information = Eigen::VectorXd::Zero(kEffects);
   for (const auto& [s, of] : tally(residuals)) {
     const double weight = 1 / (1 + of.noise_of_mean() / prior.kernel->variance(s));
@@ -87,7 +83,9 @@ void UsualSpeeds::learn_segments(const Prior& prior, std::span<const Residual> r
     const double visits =
         std::min(of.count, 1 + (of.last_s - of.first_s) / (2 * prior.time_scale_s));
     const double uncertainty = 1 / visits + of.noise_of_mean() / prior.kernel->variance(s);
-    const double offset = (of.mean() - at(s)) / (1 + uncertainty / (kSegmentShare * kSegmentShare));
+    const double offset =
+        (of.mean() - at(s)) /
+        (1 + uncertainty / (kModel.learning.segment_share * kModel.learning.segment_share));
     of_segment_.emplace(s, offset);
     maybe_read_[s % kFilterBits] = true;
   }

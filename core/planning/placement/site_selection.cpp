@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/base/parallel.hpp"
+#include "core/planning/tuning.hpp"
 #include "core/regression/conditioning.hpp"
 #include "core/road/graph_search.hpp"
 
@@ -16,16 +17,6 @@ namespace {
 using Eigen::ArrayXd;
 using Eigen::Index;
 
-/// Up to this size a candidate is weighed on every segment. Beyond it, on its nearest and on an
-/// even sample of the others.
-constexpr std::size_t kLargestExact = 3000;
-constexpr std::size_t kNear = 192;
-constexpr std::size_t kFar = 128;
-/// Of many candidates, the best stay in the race, but none among a better one's very nearest; and
-/// so does the best of each neighbourhood, which leads once the first sites have used up the top.
-constexpr std::size_t kLeastShortlist = 4000;
-constexpr std::size_t kShortlistPerSite = 20;
-constexpr std::size_t kRivals = 6;
 /// Gains are worked out anew this many at a time, whatever the number of threads.
 constexpr std::size_t kBatch = 16;
 
@@ -60,19 +51,22 @@ class Posterior {
   }
 
   double gain(SegmentIndex site) const {
-    if (all_.size() <= kLargestExact) {
+    if (all_.size() <= kPlanner.placement.largest_exact) {
       const ArrayXd column = covariance(all_, site);
       return (weights_of(all_) * column.square()).sum() * precision(site, column[site]);
     }
-    std::vector<SegmentIndex> targets = nearest(network_, site, kNear);
+    std::vector<SegmentIndex> targets = nearest(network_, site, kPlanner.placement.near);
     const auto near = static_cast<Index>(targets.size());
-    for (std::size_t i = 0; i < kFar; ++i) targets.push_back(i * all_.size() / kFar);
+    for (std::size_t i = 0; i < kPlanner.placement.far; ++i)
+      targets.push_back(i * all_.size() / kPlanner.placement.far);
     const ArrayXd column = covariance(targets, site);
     const ArrayXd squares = column.square();
     const ArrayXd weights = weights_of(targets);
     // A sampled segment stands for many, so one that happens to lie close counts as the rim does.
     const double rim = squares.segment(near / 2, near - near / 2).mean();
-    const double far = (weights.tail(kFar) * squares.tail(kFar).min(rim)).mean();
+    const double far =
+        (weights.tail(kPlanner.placement.far) * squares.tail(kPlanner.placement.far).min(rim))
+            .mean();
     return ((weights * squares).head(near).sum() + far * (all_.size() - near)) *
            precision(site, column[0]);
   }
@@ -151,13 +145,16 @@ void list_apart(std::span<const Candidate> ranked, const Network& network, std::
   }
 }
 
+/// Of many candidates, the best stay in the race, but none among a better one's very nearest; and
+/// so does the best of each neighbourhood, which leads once the first sites have used up the top.
 std::vector<Candidate> shortlist(std::vector<Candidate> candidates, const Network& network,
                                  std::size_t count) {
-  const std::size_t length = std::max(kLeastShortlist, kShortlistPerSite * count);
+  const std::size_t length =
+      std::max(kPlanner.placement.least_shortlist, kPlanner.placement.shortlist_per_site * count);
   if (candidates.size() <= length) return candidates;
   std::sort(candidates.rbegin(), candidates.rend());
   std::vector<bool> listed(network.size());
-  list_apart(candidates, network, kRivals, length / 2, listed);
+  list_apart(candidates, network, kPlanner.placement.rivals, length / 2, listed);
   list_apart(candidates, network, 5 * network.size() / length, length / 2, listed);
   std::stable_partition(candidates.begin(), candidates.end(),
                         [&](const Candidate& candidate) { return listed[candidate.site]; });

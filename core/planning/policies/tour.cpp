@@ -7,14 +7,11 @@
 #include "core/planning/policies/built_in.hpp"
 #include "core/planning/search/round_trip.hpp"
 #include "core/planning/search/surroundings.hpp"
+#include "core/planning/tuning.hpp"
 #include "core/road/bisection.hpp"
 
 namespace roadsense::planning {
 namespace {
-
-// A road that returns a reading less often than this is driven only on the way to others.
-constexpr double kLeastChance = 0.3;
-constexpr double kUsualLimitKmh = 50;
 
 /// The agent's share of the roads that are worth a visit. Every member of its team works out the
 /// same division, into compact parts of equal driving time, each near to where its agent started.
@@ -24,7 +21,7 @@ std::vector<SegmentIndex> territory_of(const AgentView& agent) {
   std::vector<SegmentIndex> roads =
       surroundings(agent, team.front().start, std::numeric_limits<std::size_t>::max()).nodes();
   std::erase_if(roads, [&](SegmentIndex s) {
-    return agent.weight(s) == 0 || agent.reading_chance(s) < kLeastChance;
+    return agent.weight(s) == 0 || agent.reading_chance(s) < kPlanner.tour.least_chance;
   });
   // By the map alone: what agents have learned of the usual speeds differs between them.
   const Network& network = agent.network();
@@ -32,7 +29,7 @@ std::vector<SegmentIndex> territory_of(const AgentView& agent) {
   const auto load = [&](SegmentIndex s) {
     const Segment& road = network.segment(s);
     const double effort =
-        drives ? road.length_m / road.speed_limit_kmh.value_or(kUsualLimitKmh) : 1;
+        drives ? road.length_m / road.speed_limit_kmh.value_or(kPlanner.tour.usual_limit_kmh) : 1;
     // Visits are best spread by the root of the weight.
     return effort * std::sqrt(agent.weight(s));
   };
@@ -63,9 +60,6 @@ std::vector<SegmentIndex> territory_of(const AgentView& agent) {
   return roads;
 }
 
-// Roads of this many times the territory's mean weight get a lap of their own.
-constexpr double kHeavy = 3;
-
 /// Without those that the agent reads from another.
 std::vector<SegmentIndex> stops_to_read(const AgentView& agent,
                                         std::span<const SegmentIndex> roads) {
@@ -85,7 +79,8 @@ std::vector<SegmentIndex> route_of(const AgentView& agent) {
   if (route.empty()) return route;
   double mean = 0;
   for (const SegmentIndex s : roads) mean += agent.weight(s) / static_cast<double>(roads.size());
-  std::erase_if(roads, [&](SegmentIndex s) { return agent.weight(s) < kHeavy * mean; });
+  std::erase_if(roads,
+                [&](SegmentIndex s) { return agent.weight(s) < kPlanner.tour.heavy * mean; });
   const auto lap = round_trip(agent, route.back(), stops_to_read(agent, roads));
   route.insert(route.end(), lap.begin(), lap.end());
   return route;

@@ -6,6 +6,7 @@
 #include "core/planning/policies/built_in.hpp"
 #include "core/planning/search/surroundings.hpp"
 #include "core/planning/search/walk_planner.hpp"
+#include "core/planning/tuning.hpp"
 #include "core/regression/belief.hpp"
 
 // The policies that share the search of WalkPlanner, and differ in the utility of a segment.
@@ -21,10 +22,8 @@ class GreedyVariance final : public WalkPlanner {
   double utility(const AgentView& agent, SegmentIndex s) override {
     const double variance = variance_left(agent, s);
     if (variance == 0) return 0;
-    // A road that varies much is visited again sooner, so a reading there serves for less time.
-    constexpr double kRevisitPower = 0.3;
     return planning_weight(agent, s) * agent.unrest(s) * variance /
-           std::pow(agent.prior_variance(s), kRevisitPower);
+           std::pow(agent.prior_variance(s), kPlanner.utility.revisit_power);
   }
 };
 
@@ -92,12 +91,11 @@ class Hotspot final : public WalkPlanner {
 
  private:
   double utility(const AgentView& agent, SegmentIndex s) override {
-    // A jam is likelier than a Gaussian's tail says, so no segment is ever certain.
-    constexpr double kLeastUncertainty = 0.01;
     const double variance = std::sqrt(agent.unrest(s)) * variance_left(agent, s);
     const double margin = std::abs(agent.mean(s) - agent.congested_below(s));
     const double uncertainty = variance > 0 ? std::erfc(margin / std::sqrt(2 * variance)) / 2 : 0;
-    return planning_weight(agent, s) * (uncertainty + kLeastUncertainty) * std::sqrt(variance);
+    return planning_weight(agent, s) * (uncertainty + kPlanner.utility.least_uncertainty) *
+           std::sqrt(variance);
   }
 };
 
@@ -114,15 +112,13 @@ class Stalest final : public WalkPlanner {
       : WalkPlanner(settings), weighted_(settings.at("weighted") != 0) {}
 
  private:
-  // A road that nobody has visited counts as last seen this many steps before the start.
-  static constexpr double kUnseenSteps = 100;
-
   double importance(const AgentView& agent, SegmentIndex s) const {
     return planning_weight(agent, s) * (weighted_ ? agent.prior_variance(s) : 1);
   }
 
   double rough_utility(const AgentView& agent, SegmentIndex s) const override {
-    const double visited_s = std::max(agent.last_visit(s).time_s, -kUnseenSteps * agent.step_s());
+    const double visited_s =
+        std::max(agent.last_visit(s).time_s, -kPlanner.utility.unseen_steps * agent.step_s());
     return importance(agent, s) * std::max(0.0, agent.time_s() - visited_s) / agent.step_s();
   }
 

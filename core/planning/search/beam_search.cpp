@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/planning/search/valuation.hpp"
+#include "core/planning/tuning.hpp"
 #include "core/road/segment_numbers.hpp"
 
 namespace roadsense::planning {
@@ -162,8 +163,6 @@ void NearbyRoads::scale_credits(Number road) {
 using Number = NearbyRoads::Number;
 
 constexpr std::uint32_t kRoot = 0;
-// Walks that end alike have much the same future, and would crowd out the others.
-constexpr std::uint8_t kMostAlike = 2;
 
 /// A walk, as its last road and the walk before that.
 struct Branch {
@@ -248,7 +247,7 @@ class Search {
     for (const auto& ranked : order_) {
       const Branch& branch = grown_[ranked.second];
       if (tree_.size() - next_beam == width) break;
-      if (alike_[branch.road] == kMostAlike) continue;
+      if (alike_[branch.road] == kPlanner.beam.most_alike) continue;
       ++alike_[branch.road];
       float* earned = &next_earned_[(tree_.size() - next_beam) * roads_.size()];
       std::ranges::copy(earned_by(branch.parent), earned);

@@ -5,13 +5,12 @@
 
 #include "core/base/interrupt.hpp"
 #include "core/planning/search/surroundings.hpp"
+#include "core/planning/tuning.hpp"
 #include "core/road/segment_numbers.hpp"
 
 namespace roadsense::planning {
 namespace {
 
-// A route is shortened with legs from each stop to this many of the nearest.
-constexpr std::size_t kNearStops = 48;
 constexpr double kLeastSaving = 1e-6;
 
 /// From each stop to the nearest that is still to do.
@@ -51,9 +50,9 @@ class Route {
         const auto to = numbers.find(s);
         if (!to) return false;
         has_next = has_next || *to == after(from);
-        if (legs_[from].size() < kNearStops || *to == after(from))
+        if (legs_[from].size() < kPlanner.tour.near_stops || *to == after(from))
           legs_[from].push_back({*to, after_s});
-        return has_next && legs_[from].size() >= std::min(kNearStops, size());
+        return has_next && legs_[from].size() >= std::min(kPlanner.tour.near_stops, size());
       });
     }
   }

@@ -4,17 +4,10 @@
 #include <utility>
 
 #include "core/planning/search/surroundings.hpp"
+#include "core/planning/tuning.hpp"
 
 namespace roadsense::planning {
 namespace {
-
-constexpr std::size_t kFrontierSegments = 3000;
-// A district is judged by about this many segments at the end of the way there.
-constexpr double kDistrictLinks = 4;
-// It must promise this many times the utility of the best walk nearby...
-constexpr double kJourneyFactor = 6;
-// ...after its promise is halved for this many links of distance.
-constexpr double kHalvingLinks = 40;
 
 /// One look far afield: the way to a district beyond `lookahead` links with far more utility than
 /// the walk `nearby`, if there is one.
@@ -26,10 +19,10 @@ Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Wa
   };
   double best = 0;
   for (const SegmentIndex s : nearby) best += utility(s);
-  best *= kJourneyFactor / static_cast<double>(nearby.size());
+  best *= kPlanner.journey.least_factor / static_cast<double>(nearby.size());
 
   const GraphSearch around =
-      surroundings(agent, agent.segment(), kFrontierSegments, kFrontierSegments);
+      surroundings(agent, agent.segment(), kPlanner.journey.segments, kPlanner.journey.segments);
   const auto stops = around.labels();
   const double budget = agent.budget().left;
   std::vector<double> district(stops.size());
@@ -38,9 +31,9 @@ Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Wa
   for (std::size_t i = 1; i < stops.size(); ++i) {
     const GraphSearch::Label& stop = stops[i];
     const double before = district[stop.previous];
-    district[i] = before + (utility(stop.node) - before) / kDistrictLinks;
+    district[i] = before + (utility(stop.node) - before) / kPlanner.journey.district_links;
     cost[i] = cost[stop.previous] + agent.cost(stop.node);
-    const double promise = district[i] / (1 + stop.cost / kHalvingLinks);
+    const double promise = district[i] / (1 + stop.cost / kPlanner.journey.halving_links);
     if (stop.cost > lookahead && promise > best && cost[i] + agent.cost_home(stop.node) <= budget) {
       best = promise;
       destination = i;
@@ -50,18 +43,15 @@ Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Wa
   return {way.begin() + 1, way.end()};
 }
 
-// An agent looks far afield at every so many plans.
-constexpr std::size_t kFrontierEvery = 4;
-// It searches again if the others have meanwhile claimed this share of its walk.
-constexpr double kMostLost = 0.1;
-
 }  // namespace
 
 std::vector<Parameter> WalkPlanner::parameters() {
-  return {{"lookahead", "segments in a planned walk", Parameter::Kind::integer, 10, 1, 200},
-          {"beam", "walks kept at each depth of the search", Parameter::Kind::integer, 24, 1, 4096},
+  return {{"lookahead", "segments in a planned walk", Parameter::Kind::integer,
+           kPlanner.beam.lookahead, 1, 200},
+          {"beam", "walks kept at each depth of the search", Parameter::Kind::integer,
+           kPlanner.beam.width, 1, 4096},
           {"discount", "the weight of a segment against the one before", Parameter::Kind::number,
-           0.9, 0.01, 1},
+           kPlanner.beam.discount, 0.01, 1},
           {"neighbours", "credit a reading with what it tells of the roads around",
            Parameter::Kind::flag, 0, 0, 1}};
 }
@@ -74,7 +64,7 @@ WalkPlanner::WalkPlanner(const Settings& settings)
 void WalkPlanner::propose(const AgentView& agent, Outbox& /*outbox*/) {
   // Agents plan one after another, so the search is made here, on all threads.
   if (!is_on_journey(agent))
-    draft_ = make_draft(agent, (drafts_++ + agent.id()) % kFrontierEvery == 0);
+    draft_ = make_draft(agent, (drafts_++ + agent.id()) % kPlanner.journey.every_plans == 0);
 }
 
 Walk WalkPlanner::plan(const AgentView& agent, const Inbox& /*inbox*/, Random& /*random*/) {
@@ -117,7 +107,7 @@ bool WalkPlanner::holds(const AgentView& agent, const Draft& draft) const {
     whole += weight;
     weight *= beam_.discount;
   }
-  return lost <= kMostLost * whole;
+  return lost <= kPlanner.claims.most_lost * whole;
 }
 
 }  // namespace roadsense::planning

@@ -31,7 +31,8 @@ struct LearningTown : Town {
     const CorrelationFamily family = linked(network);
     prior.kernel =
         make_kernel(family(start.length_scale_m), start.signal_sd_kmh, start.local_sd_kmh);
-    prior.profile = free_flow_profile(prior.free_flow_kmh, kUsualShare, start.nugget_sd_kmh);
+    prior.profile =
+        free_flow_profile(prior.free_flow_kmh, kModel.guess.usual_share, start.nugget_sd_kmh);
     prior.time_scale_s = start.time_scale_s;
     prior.noise_sd_kmh = start.noise_sd_kmh;
     prior.learning = std::make_shared<OnlineLearning>(OnlineLearning{family, start, fixed, true});
