@@ -38,7 +38,7 @@ MatchedProbes match_probes(const Scenario& scenario, const std::filesystem::path
     }
   }
   matched.records =
-      ProbeMatcher(log, setup.map->network, scenario.probes.snap_m).records(ProbeUse::route, warn);
+      ProbeMatcher(log, *setup.map, scenario.probes.snap_m).records(ProbeUse::route, warn);
   return matched;
 }
 

@@ -58,7 +58,7 @@ class Predictor {
 
   Prediction run() {
     std::vector<double> times_s = chosen_times(request_, setup_, log_, warn_);
-    ProbeMatcher matcher(log_, setup_.map->network, setup_.scenario.probes.snap_m);
+    ProbeMatcher matcher(log_, *setup_.map, setup_.scenario.probes.snap_m);
     ProbeRecords records = matcher.records(ProbeUse::speeds, warn_,
                                            times_s.empty() ? kForever : std::ranges::max(times_s));
     if (times_s.empty()) times_s.push_back(records.observations.back().time_s);
@@ -129,7 +129,8 @@ class Predictor {
 
   void hold_out(const ProbeRecords& records) {
     if (span_ && (result_.dated || setup_.recorded)) {
-      const Instant first{setup_.start.seconds + records.observations.front().time_s, setup_.start.dated};
+      const Instant first{setup_.start.seconds + records.observations.front().time_s,
+                          setup_.start.dated};
       refuse_overlap(*span_, setup_.scenario.model.file, setup_.recorded.get(), first,
                      setup_.start.seconds + records.observations.back().time_s);
     }

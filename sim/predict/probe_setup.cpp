@@ -39,8 +39,8 @@ std::vector<Observation> probes_to_learn_from(Setup& setup,
                                               const Warn& warn) {
   ProbeLog log = read_with_network(setup, observations, warn);
   log.count_from(checked_start_on_clock_of(log, setup, warn));
-  ProbeRecords records = ProbeMatcher(log, setup.map->network, setup.scenario.probes.snap_m)
-                             .records(ProbeUse::speeds, warn);
+  ProbeRecords records =
+      ProbeMatcher(log, *setup.map, setup.scenario.probes.snap_m).records(ProbeUse::speeds, warn);
   ProbeGroups groups;
   groups.add(records.vehicles);
   if (groups.types.size() == 1) return std::move(records.observations);

@@ -127,7 +127,7 @@ ProbeRecords match_traces(ProbeLog log, const FleetGroup& group, const Setup& se
   if (!group.reads_truth()) require_speeds(log);
   select_fixes(log, group.types, group.every_s.value_or(0));
   log.count_from(checked_start_on_clock_of(log, setup, warn));
-  return ProbeMatcher(log, setup.map->network, setup.scenario.probes.snap_m)
+  return ProbeMatcher(log, *setup.map, setup.scenario.probes.snap_m)
       .records(group.reads_truth() ? ProbeUse::positions : ProbeUse::reports, warn);
 }
 

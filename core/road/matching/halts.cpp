@@ -123,6 +123,13 @@ std::vector<std::vector<Pause>> find_pauses(std::span<const Track* const> tracks
   std::vector<std::vector<Pause>> pauses(tracks.size());
   for (std::size_t t = 0; t < tracks.size(); ++t) {
     const Track& track = *tracks[t];
+    // How far it went before it turned is not known, and so neither is its speed.
+    const std::size_t last = track.points.size() - 1;
+    if (track.turning_at_start > 0)
+      pauses[t].push_back({0, std::min(track.turning_at_start, last), Pause::Cause::turning});
+    if (track.turning_at_end > 0)
+      pauses[t].push_back(
+          {last - std::min(track.turning_at_end, last), last, Pause::Cause::turning});
     for (const Halt& halt : halts[t]) {
       const double lasted_s = track.points[halt.last].time_s - track.points[halt.first].time_s;
       if (lasted_s > kParkedAfterS) {

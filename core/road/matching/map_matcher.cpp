@@ -13,6 +13,7 @@ using Move = MatchedCluster::Move;
 
 /// In standard deviations of the fixes: how far into a segment a track must reach at either end.
 constexpr double kSureOfEnd = 0.3;
+constexpr double kTurningM = 25;
 /// What fixes are taken for at first, and the best that they are ever trusted to be.
 constexpr double kUsualSdM = 10;
 constexpr double kLeastSdM = 5;
@@ -54,6 +55,19 @@ void never_go_back(std::vector<TrackPoint>& points) {
   }
 }
 
+/// Gives each direction its own part of the cluster at a turn, and both its furthest fix.
+void part_at_turns(std::vector<MatchedCluster>& places) {
+  for (std::size_t i = 2; i < places.size(); ++i) {
+    if (places[i].move != Move::turn_back) continue;
+    const std::span<const Fix> fixes = places[i].cluster.fixes;
+    const auto furthest = std::ranges::max_element(fixes, {}, [&](const Fix& fix) {
+      return distance(fix.point, places[i - 2].cluster.centre);
+    });
+    places[i - 1].cluster.fixes = {fixes.begin(), furthest + 1};
+    places[i].cluster.fixes = {furthest, fixes.end()};
+  }
+}
+
 double scatter_m(const std::vector<TrackPoint>& points) {
   constexpr double kSdOverMedian = 1.48;
   std::vector<double> distances;
@@ -65,16 +79,21 @@ double scatter_m(const std::vector<TrackPoint>& points) {
 /// Drops the legs at either end that only the noise of a fix reaches, and gives each point its leg.
 void settle_legs(Track& track) {
   std::vector<Leg>& legs = track.legs;
-  const double margin_m = kSureOfEnd * track.scatter_m;
-  const auto is_barely_driven = [&](const Leg& leg, double driven_m) {
+  const auto is_barely_driven = [&](const Leg& leg, double driven_m, bool at_turn) {
+    // A vehicle that turns round at a junction swings into the mouths of the other roads.
+    const double margin_m =
+        std::max(kSureOfEnd * track.scatter_m,
+                 at_turn ? std::min(kTurningM, (leg.end_m - leg.start_m) / 2) : 0);
     return driven_m < 0 || (leg.end_m > leg.start_m && driven_m <= margin_m);
   };
   while (legs.size() > 1 &&
-         is_barely_driven(legs.back(), track.points.back().along_m - legs.back().start_m)) {
+         is_barely_driven(legs.back(), track.points.back().along_m - legs.back().start_m,
+                          track.turning_at_end > 0)) {
     legs.pop_back();
   }
   legs.erase(legs.begin(), std::find_if(legs.begin(), legs.end() - 1, [&](const Leg& leg) {
-               return !is_barely_driven(leg, leg.end_m - track.points.front().along_m);
+               return !is_barely_driven(leg, leg.end_m - track.points.front().along_m,
+                                        track.turning_at_start > 0);
              }));
   std::size_t leg = 0;
   for (TrackPoint& point : track.points) {
@@ -97,8 +116,15 @@ std::vector<std::span<const Fix>> split_into_trips(std::span<const Fix> fixes) {
   return trips;
 }
 
-MapMatcher::MapMatcher(const Network& network, double reach_m)
-    : network_(network), reach_m_(reach_m), index_(network), search_(network, index_) {}
+MapMatcher::MapMatcher(const Network& network, double reach_m,
+                       std::span<const std::vector<Point>> bus_ways)
+    : network_(network), reach_m_(reach_m), index_(network), search_(network, index_) {
+  if (bus_ways.empty()) return;
+  std::vector<Segment> ways;
+  for (const std::vector<Point>& line : bus_ways)
+    ways.push_back({.id = std::to_string(ways.size()), .shape = line});
+  bus_way_index_.emplace(bus_ways_.emplace(std::move(ways), std::vector<Link>{}));
+}
 
 void MapMatcher::add_leg(Track& track, SegmentIndex s) const {
   const double start_m =
@@ -135,24 +161,27 @@ void MapMatcher::add_point(Track& track, const Fix& fix, std::size_t near_leg,
   if (best.away_m <= reach_m_) track.points.push_back(best);
 }
 
-Track MapMatcher::track_through(std::span<const MatchedCluster> places) {
+Track MapMatcher::track_through(std::span<const MatchedCluster> places, bool ends_in_turn) {
   Track track{places.front().cluster.fixes.front().agent};
   std::vector<std::size_t> leg_of;
   leg_of.reserve(places.size());
   for (const MatchedCluster& matched : places) {
-    if (matched.move == Move::fresh_start) add_leg(track, matched.place.segment);
+    if (track.legs.empty()) add_leg(track, matched.place.segment);
     if (matched.move == Move::route) extend_route(track, matched.place.segment, matched.searched_m);
     leg_of.push_back(track.legs.size() - 1);
   }
   for (std::size_t i = 0; i < places.size(); ++i) {
     const double near_m = track.legs[leg_of[i]].start_m + places[i].place.along_m;
+    const std::size_t before = track.points.size();
     for (const Fix& fix : places[i].cluster.fixes) add_point(track, fix, leg_of[i], near_m);
+    if (places[i].move == Move::turn_back) track.turning_at_start = track.points.size();
+    if (i + 1 == places.size() && ends_in_turn) track.turning_at_end = track.points.size() - before;
   }
   return track;
 }
 
-std::vector<Track> MapMatcher::match(std::span<const Fix> trip) {
-  std::vector<Track> tracks = match(trip, kUsualSdM);
+std::vector<Track> MapMatcher::match(std::span<const Fix> trip, bool is_bus) {
+  std::vector<Track> tracks = tracks_of(trip, kUsualSdM, is_bus);
   // The first match shows how good the fixes are. A few of them say little against the usual.
   constexpr double kUsualWeight = 5;
   double count = kUsualWeight;
@@ -162,16 +191,19 @@ std::vector<Track> MapMatcher::match(std::span<const Fix> trip) {
     sum_m += static_cast<double>(track.points.size()) * track.scatter_m * kOptimism;
   }
   const double sd_m = std::max(sum_m / count, kLeastSdM);
-  return std::abs(std::log(sd_m / kUsualSdM)) < 0.25 ? tracks : match(trip, sd_m);
+  return std::abs(std::log(sd_m / kUsualSdM)) < 0.25 ? tracks : tracks_of(trip, sd_m, is_bus);
 }
 
-std::vector<Track> MapMatcher::match(std::span<const Fix> trip, double sd_m) {
-  const std::vector<MatchedCluster> places =
-      likeliest_places(trip, network_, index_, search_, {sd_m, reach_m_});
+std::vector<Track> MapMatcher::tracks_of(std::span<const Fix> trip, double sd_m, bool is_bus) {
+  std::vector<MatchedCluster> places =
+      likeliest_places(trip, network_, index_, search_,
+                       {sd_m, reach_m_, bus_way_index_ ? &*bus_way_index_ : nullptr, is_bus});
+  part_at_turns(places);
   std::vector<Track> tracks;
   for (std::size_t first = 0, end = 1; first < places.size(); first = end++) {
-    while (end < places.size() && places[end].move != Move::fresh_start) ++end;
-    Track track = track_through(std::span(places).subspan(first, end - first));
+    const auto turns = [&] { return end < places.size() && places[end].move == Move::turn_back; };
+    while (end < places.size() && places[end].move != Move::fresh_start && !turns()) ++end;
+    Track track = track_through(std::span(places).subspan(first, end - first), turns());
     if (track.points.empty()) continue;
     never_go_back(track.points);
     track.scatter_m = scatter_m(track.points);

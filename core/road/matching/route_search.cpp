@@ -33,14 +33,29 @@ RouteSearch::RouteSearch(const Network& network, const RoadIndex& index)
       search_(network.size()) {
   for (SegmentIndex s = 0; s < network.size(); ++s) {
     const double limit_kmh = std::max(network.segment(s).speed_limit_kmh.value_or(kTownKmh), 10.0);
+    starts_.push_back(network.segment(s).shape.front());
     efforts_.push_back(index.length_m(s) * std::pow(kTownKmh / limit_kmh, kHaste));
   }
 }
 
 void RouteSearch::run(SegmentIndex source, std::span<const SegmentIndex> targets, double reach_m) {
+  Point low{INFINITY, INFINITY};
+  Point high{-INFINITY, -INFINITY};
+  for (const SegmentIndex target : targets) {
+    low = {std::min(low.x, starts_[target].x), std::min(low.y, starts_[target].y)};
+    high = {std::max(high.x, starts_[target].x), std::max(high.y, starts_[target].y)};
+  }
+  // No route is shorter than the straight line to the box around the targets.
+  const auto may_reach = [&](Point from, double left_m) {
+    const double east = std::max({low.x - from.x, from.x - high.x, 0.0});
+    const double north = std::max({low.y - from.y, from.y - high.y, 0.0});
+    return left_m >= 0 && east * east + north * north <= left_m * left_m;
+  };
   const auto leave = [&](SegmentIndex s, double effort, double end_m) {
     for (const WeightedLinks::Arc& arc : links_.from(s)) {
-      if (end_m + arc.cost > reach_m || effort + arc.cost >= search_.cost(arc.to)) continue;
+      if (!may_reach(starts_[arc.to], reach_m - end_m - arc.cost) ||
+          effort + arc.cost >= search_.cost(arc.to))
+        continue;
       distances_m_[arc.to] = end_m + arc.cost;
       search_.offer(arc.to, effort + arc.cost);
     }

@@ -31,6 +31,7 @@ class RouteSearch {
   /// For each segment, the effort of driving it, and the length of the way of least effort to it.
   std::vector<double> efforts_;
   std::vector<double> distances_m_;
+  std::vector<Point> starts_;
   GraphSearch search_;
 };
 

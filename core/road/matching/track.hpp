@@ -56,6 +56,10 @@ struct Track {
   std::vector<TrackPoint> points;
   /// The standard deviation of the fixes about the road.
   double scatter_m = 0;
+  /// How many of the first points, and of the last, were made while the vehicle turned round. Two
+  /// tracks that meet at a turn share one fix.
+  std::size_t turning_at_start = 0;
+  std::size_t turning_at_end = 0;
 };
 
 }  // namespace roadsense

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/base/quantile.hpp"
+#include "core/road/matching/faulty_fixes.hpp"
 #include "core/road/matching/passages.hpp"
 #include "sim/io/text/text.hpp"
 
@@ -109,18 +110,23 @@ class ProbeMatcher::Collector {
     }
   }
 
-  void count_match(std::span<const Fix> trip, std::span<const Track> tracks,
+  void count_match(std::span<const Fix> trip, const MatchedTrip& matched,
                    const MapMatcher& matcher) {
-    const std::size_t before = away_m_.size();
-    for (const Track& track : tracks) {
-      for (const TrackPoint& point : track.points) away_m_.push_back(point.away_m);
+    std::size_t lost = trip.size() - matched.frozen;
+    for (const Track& track : matched.tracks) {
+      const bool carries_on = track.turning_at_start > 0;
+      for (const TrackPoint& point : std::span(track.points).subspan(carries_on ? 1 : 0)) {
+        away_m_.push_back(point.away_m);
+        --lost;
+      }
+      ++(carries_on ? turns_ : tracks_);
     }
     positions_ += trip.size();
-    tracks_ += tracks.size();
-    if (away_m_.size() - before == trip.size()) return;
+    frozen_ += matched.frozen;
+    if (lost == 0) return;
     const auto too_far = static_cast<std::size_t>(std::ranges::count_if(
         trip, [&](const Fix& fix) { return !matcher.has_road_near(fix.point); }));
-    too_far_ += std::min(too_far, trip.size() - (away_m_.size() - before));
+    too_far_ += std::min(too_far, lost);
   }
 
   std::string report(double snap_m) const {
@@ -133,14 +139,16 @@ class ProbeMatcher::Collector {
     if (matched > 0) {
       notes.back() += fmt::format(", typically {:.0f} m away, in {}", median(away_m_),
                                   counted(tracks_, "trip"));
+      if (turns_ > 0) notes.back() += " with " + counted(turns_, "U-turn");
     }
     if (too_far_ > 0) {
       notes.push_back(
           fmt::format("{} had no road within {:g} m (the option snap)", too_far_, snap_m));
     }
-    if (const std::size_t astray = positions_ - matched - too_far_; astray > 0) {
-      notes.push_back(
-          fmt::format("{} headed against the roads near them or fitted no route", astray));
+    if (frozen_ > 0) notes.push_back(fmt::format("{} only repeated the last position", frozen_));
+    if (const std::size_t astray = positions_ - matched - too_far_ - frozen_; astray > 0) {
+      notes.push_back(fmt::format(
+          "{} headed against the roads near them, were on bus ways or fitted no route", astray));
     }
     if (dwells_ > 0) notes.push_back(fmt::format("took out {} at stops", counted(dwells_, "halt")));
     if (without_speed_ > 0) {
@@ -184,16 +192,18 @@ class ProbeMatcher::Collector {
   std::vector<double> away_m_;
   std::size_t positions_ = 0;
   std::size_t tracks_ = 0;
+  std::size_t turns_ = 0;
+  std::size_t frozen_ = 0;
   std::size_t too_far_ = 0;
   std::size_t dwells_ = 0;
   std::size_t parked_ = 0;
   std::size_t without_speed_ = 0;
 };
 
-ProbeMatcher::ProbeMatcher(const ProbeLog& log, const Network& network, double snap_m)
-    : log_(log), network_(network), snap_m_(snap_m) {
+ProbeMatcher::ProbeMatcher(const ProbeLog& log, const RoadMap& map, double snap_m)
+    : log_(log), network_(map.network), snap_m_(snap_m) {
   if (log.kind == ProbeLog::Kind::readings) return;
-  matcher_ = std::make_unique<MapMatcher>(network, snap_m);
+  matcher_ = std::make_unique<MapMatcher>(network_, snap_m, map.bus_ways);
   trips_ = split_into_trips(log.fixes);
   matched_.resize(trips_.size());
 }
@@ -212,15 +222,22 @@ std::vector<const Track*> ProbeMatcher::tracks_until(double until_s, Collector* 
     MatchedTrip& matched = matched_[t];
     if (matched.fixes != trip.size()) {
       matched = {trip.size()};
-      const std::size_t together = !has_lanes && is_crowd(trip, snap_m_) ? 1 : trip.size();
-      for (std::size_t i = 0; i < trip.size(); i += together) {
-        const std::span<const Fix> part = trip.subspan(i, together);
-        for (Track& track : has_lanes ? matcher_->join(part) : matcher_->match(part)) {
-          matched.tracks.push_back(std::move(track));
-        }
+      const auto add = [&](std::vector<Track> found) {
+        std::ranges::move(found, std::back_inserter(matched.tracks));
+      };
+      if (has_lanes) {
+        add(matcher_->join(trip));
+      } else if (is_crowd(trip, snap_m_)) {
+        for (const Fix& fix : trip) add(matcher_->match({&fix, 1}));
+      } else {
+        const std::vector<Fix> sound = without_stand_ins(trip);
+        matched.frozen = trip.size() - sound.size();
+        const bool is_bus = log_.vehicles[trip.front().agent].is_bus();
+        for (const std::span<const Fix> part : split_into_trips(sound))
+          add(matcher_->match(part, is_bus));
       }
     }
-    if (counter != nullptr && !has_lanes) counter->count_match(trip, matched.tracks, *matcher_);
+    if (counter != nullptr && !has_lanes) counter->count_match(trip, matched, *matcher_);
     for (const Track& track : matched.tracks) tracks.push_back(&track);
   }
   return tracks;

@@ -35,10 +35,10 @@ enum class ProbeUse {
   positions
 };
 
-/// Turns a log into records on segments. The log and the network must outlive it.
+/// Turns a log into records on segments. The log and the map must outlive it.
 class ProbeMatcher {
  public:
-  ProbeMatcher(const ProbeLog& log, const Network& network, double snap_m);
+  ProbeMatcher(const ProbeLog& log, const RoadMap& map, double snap_m);
 
   /// What the fixes up to `until_s` give, as if there were no later ones. Throws if a whole log
   /// gives nothing. `warn` may be empty.
@@ -50,6 +50,8 @@ class ProbeMatcher {
  private:
   struct MatchedTrip {
     std::size_t fixes = 0;
+    /// Of those, how many only repeated a position.
+    std::size_t frozen = 0;
     std::vector<Track> tracks;
   };
   class Collector;

@@ -49,7 +49,7 @@ ProbeRecords Files::probes(const RoadMap& map, const std::string& text, const st
   const Scenario s = scenario("network: {generate: city}\nprobes: {" + keys + "}");
   const Warn note = warn();
   const ProbeLog log = read_probe_log(write("probes.csv", text), s.probes, map, note);
-  return ProbeMatcher(log, map.network, s.probes.snap_m).records(use, note);
+  return ProbeMatcher(log, map, s.probes.snap_m).records(use, note);
 }
 
 Names ids_of(const RoadMap& map) {

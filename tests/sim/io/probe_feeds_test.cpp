@@ -90,7 +90,7 @@ TEST_CASE_FIXTURE(TwoStreets, "a row may be a whole trip, and a file a whole veh
   write("fleet/.DS_Store", "x");
   const Warn quiet = [](const std::string&) {};
   const ProbeLog log = read_probe_log(*this / "fleet", {}, map, quiet);
-  CHECK(lines(ProbeMatcher(log, map.network, 50).records(ProbeUse::speeds, quiet)) == both);
+  CHECK(lines(ProbeMatcher(log, map, 50).records(ProbeUse::speeds, quiet)) == both);
 }
 
 TEST_CASE_FIXTURE(TwoStreets, "vehicles under an unknown column are not taken for one") {

@@ -30,9 +30,9 @@ void check_everything(const Scenario& s) {
   CHECK(s.seed == UINT64_MAX);
   CHECK(s.network.classes == std::vector{RoadClass::motorway, RoadClass::primary});
   CHECK(s.traffic.recorded->start == Instant{1330560030, true});
-  CHECK(s.traffic.recorded->table.columns == s.probes.columns);
-  CHECK(s.traffic.recorded->table.interval_s == 300);
-  CHECK(s.probes.unit_kmh == s.traffic.recorded->table.unit_kmh);
+  TableOptions with_interval = s.probes;
+  with_interval.interval_s = 300;
+  CHECK(s.traffic.recorded->table == with_interval);
   CHECK(s.probes.columns.agent == "null");
   CHECK((s.traffic.freeze && s.traffic.covered_only && s.time.start_is_time_of_day));
   CHECK(s.time.start == Instant{27000, false});
