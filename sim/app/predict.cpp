@@ -47,6 +47,13 @@ void add_to_series(const Prediction& prediction, TableWriter& table) {
   }
 }
 
+std::string field_clock(const Prediction& prediction) {
+  // With no date of the user's, the clock's own is made up.
+  SceneInfo clock = clock_of(prediction.setup);
+  clock.made_up = clock.made_up && !prediction.dated;
+  return clock.clock_at(prediction.last.time_s);
+}
+
 void add_last_field(PredictResult& result, const std::string& typical) {
   const Prediction& prediction = result.prediction;
   const Setup& setup = prediction.setup;
@@ -56,22 +63,25 @@ void add_last_field(PredictResult& result, const std::string& typical) {
     const auto speeds = traffic->advance_to(last.time_s);
     last.truth.assign(speeds.begin(), speeds.end());
   }
-  // With no date of the user's, the clock's own is made up.
-  SceneInfo clock = clock_of(setup);
-  clock.made_up = clock.made_up && !prediction.dated;
   add_field_files(result.files, setup, last,
                   {.title = typical.empty() ? "Predicted speed" : "Typical speed",
-                   .time = typical.empty() ? clock.clock_at(last.time_s) : typical,
+                   .time = typical.empty() ? field_clock(prediction) : typical,
                    .readings = prediction.last.readings,
                    .unknown = prediction.last.unknown});
 }
 
-std::string prediction_text(const Prediction& prediction, bool has_holdout) {
+std::string prediction_text(const Prediction& prediction, const PredictRequest& request) {
   const auto value = [&](const char* name) { return figure(prediction.figures, name); };
   std::string text =
       fmt::format("{} predicted from {} of {}\n", counted(value("segments"), "segment"),
                   counted(value("observations"), "record"), counted(value("agents"), "vehicle"));
-  if (!has_holdout) return text;
+  if (request.typical.empty()) {
+    text += fmt::format("the field is for {}, and {} recent enough to bear on it\n",
+                        field_clock(prediction),
+                        counted(value("recent_observations"), "record") +
+                            (value("recent_observations") == 1 ? " is" : " are"));
+  }
+  if (!request.holdout) return text;
   return text + fmt::format(
                     "holdout of {:.0f} records: rmse {:.2f} km/h (prior {:.2f}), {:.1f}% inside "
                     "the 95% band\n",
@@ -120,7 +130,7 @@ std::unique_ptr<PredictResult> predict(const MapRequest& request, const Context&
   add_last_field(*result, request.typical);
   folder.add_summary(scenario.seed, result->summary);
   folder.commit();
-  result->text = prediction_text(result->prediction, request.holdout.has_value()) + route_text;
+  result->text = prediction_text(result->prediction, fields) + route_text;
   if (!request.out.empty()) result->text += "results in " + request.out + '\n';
   return result;
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/text/clock.hpp"
 #include "sim/predict/probe_setup.hpp"
 #include "sim/setup/period.hpp"
@@ -29,10 +30,15 @@ MatchedProbes match_probes(const Scenario& scenario, const std::filesystem::path
   ProbeLog log = read_with_network(matched.setup, observations, warn);
   const Setup& setup = matched.setup;
   matched.clock = log.clock == ProbeClock::simulation ? ProbeClock::offset : log.clock;
-  if (log.clock == ProbeClock::simulation && (setup.recorded || scenario.time.start)) {
-    const double zero_s = start_on_clock_of(log, setup);
+  // The seconds that are written count as the same scenario will read them.
+  const SecondsFrom from = scenario.probes.seconds_from.value_or(SecondsFrom::start);
+  if (log.clock == ProbeClock::simulation && (setup.recorded || scenario.time.start) &&
+      from != SecondsFrom::traffic) {
+    const double of_day_s = setup.start.seconds - midnight_before(setup.start.seconds);
+    const double zero_s =
+        start_on_clock_of(log, setup) - (from == SecondsFrom::midnight ? of_day_s : 0);
     log.count_from(zero_s);
-    if (zero_s != 0) {
+    if (zero_s != 0 && from == SecondsFrom::start) {
       warn(fmt::format("the times that are written count from time.start, SUMO's second {}",
                        zero_s));
     }

@@ -69,6 +69,7 @@ class Predictor {
     result_.figures = {{"segments", count(setup_.map->network.size())},
                        {"agents", count(records.vehicles.size())},
                        {"observations", count(records.observations.size())},
+                       {"recent_observations", count(recent_records(records, moments.back()))},
                        {"fields", count(moments.size())},
                        {"time", moments.back().time_s}};
     if (request_.holdout) hold_out(records);
@@ -125,6 +126,14 @@ class Predictor {
     if (records.observations.empty()) {
       throw InputError(log_.file, 0, "has no record within --typical " + request_.typical);
     }
+  }
+
+  /// Those that bear on a field: after three memories, a record has a twentieth of its weight left.
+  std::size_t recent_records(const ProbeRecords& records, const FieldTime& moment) const {
+    if (hours_) return records.observations.size();
+    const double since_s = moment.time_s - 3 * setup_.prior->time_scale_s;
+    return std::ranges::count_if(
+        records.observations, [&](const Observation& record) { return record.time_s >= since_s; });
   }
 
   void hold_out(const ProbeRecords& records) {

@@ -27,10 +27,14 @@ bool was_saved_by_a_run(const Value& scenario) {
 void from_version_1(Value& scenario) {
   if (!was_saved_by_a_run(scenario)) return;
   Value& fleet = scenario.slot("fleet");
+  bool replays = false;
   for (Value& group :
        fleet.kind == Value::Kind::list ? std::span(fleet.items) : std::span(&fleet, 1)) {
-    if (group.find("replay") != nullptr) state_if_absent(group, "speeds", "truth");
+    if (group.find("replay") == nullptr) continue;
+    state_if_absent(group, "speeds", "truth");
+    replays = true;
   }
+  if (replays) state_if_absent(scenario.slot("probes"), "seconds_from", "start");
   const Value* fusion = scenario.find("fusion");
   const bool has_no_blocks =
       fusion != nullptr && (fusion->text == "d2fas-district" || fusion->text == "full");

@@ -48,6 +48,29 @@ void check_has_truth(const TimeOptions& time, const SpeedTable& recorded, double
       from_s < to_s ? "from " + text(from_s) + " to " + text(to_s) : "at " + text(from_s)));
 }
 
+/// Plain seconds may as well count from midnight, or be those of the traffic file.
+void check_seconds_count_from_start(const ProbeLog& log, const Setup& setup, const Warn& warn) {
+  const SpeedTable* recorded = setup.recorded.get();
+  const double of_day_s = setup.start.seconds - midnight_before(setup.start.seconds);
+  const bool begins_late = log.first_s >= std::max(of_day_s / 2, 900.0) && log.last_s >= of_day_s;
+  // A run's own records state their noise.
+  if (log.first_s < 0 || (log.may_be_own && log.has_noise && !begins_late)) return;
+  const bool fills_a_day =
+      log.last_s > std::max(0.75 * kDayS, kDayS - of_day_s) && log.last_s <= kDayS;
+  const double late_s = recorded != nullptr ? setup.start.seconds - recorded->times_s.front() : 0;
+  const bool outlasts_traffic = late_s > 0 && setup.start.seconds + log.last_s > recorded->end_s;
+  const bool may_be_sumos = late_s > 0 && recorded->gaps_are_empty_roads;
+  const std::string doubt = fmt::format(
+      "its seconds, {:.0f} to {:.0f}, could count from time.start ({}), from midnight or on the "
+      "traffic file's clock; set probes.seconds_from to start, midnight or traffic",
+      log.first_s, log.last_s, format_moment(setup.start));
+  if ((of_day_s > 0 && (begins_late || fills_a_day)) || outlasts_traffic ||
+      (may_be_sumos && !log.may_be_own))
+    throw InputError(log.file, 0, doubt);
+  // As `match` writes them, they count from the start.
+  if (may_be_sumos) warn(log.file.string() + ": " + doubt);
+}
+
 /// Where no recording ends the run, a budget of observations must have time to be spent.
 double open_ended_duration(const TimeOptions& time) {
   const auto steps = static_cast<double>(std::min(time.observations.value_or(0), limit::kSteps));
@@ -97,18 +120,9 @@ double checked_start_on_clock_of(const ProbeLog& log, const Setup& setup, const 
     throw InputError(log.file, 0,
                      "has dates, but the traffic file has none; date it with traffic.start");
   }
-  if (recorded != nullptr && log.clock == ProbeClock::offset && !setup.scenario.traffic.freeze) {
-    const double late_s = setup.start.seconds - recorded->times_s.front();
-    const double past_end_s = setup.start.seconds + log.last_s - recorded->end_s;
-    // A run's own records state their noise.
-    const bool may_be_sumos = recorded->gaps_are_empty_roads && !log.has_noise && log.first_s >= 0;
-    if (late_s > 0 && (past_end_s > 0 || may_be_sumos)) {
-      warn(fmt::format(
-          "{}: its seconds count from time.start, {} into the traffic file; if they are on that "
-          "file's own clock, they run late by that much",
-          log.file.string(), span_text(late_s)));
-    }
-  }
+  if (log.clock == ProbeClock::offset && !setup.scenario.probes.seconds_from &&
+      !setup.scenario.traffic.freeze && (recorded != nullptr || setup.scenario.time.start))
+    check_seconds_count_from_start(log, setup, warn);
   return start_on_clock_of(log, setup);
 }
 

@@ -77,23 +77,25 @@ double scatter_m(const std::vector<TrackPoint>& points) {
 }
 
 /// Drops the legs at either end that only the noise of a fix reaches, and gives each point its leg.
-void settle_legs(Track& track) {
+void settle_legs(Track& track, std::span<const Fix> trip) {
   std::vector<Leg>& legs = track.legs;
+  const bool came_in = track.points.front().time_s > trip.front().time_s;
+  const bool went_on = track.points.back().time_s < trip.back().time_s;
   const auto is_barely_driven = [&](const Leg& leg, double driven_m, bool at_turn) {
-    // A vehicle that turns round at a junction swings into the mouths of the other roads.
+    // A vehicle that turns round or leaves the network at a junction passes the mouths of other
+    // roads.
     const double margin_m =
         std::max(kSureOfEnd * track.scatter_m,
                  at_turn ? std::min(kTurningM, (leg.end_m - leg.start_m) / 2) : 0);
     return driven_m < 0 || (leg.end_m > leg.start_m && driven_m <= margin_m);
   };
-  while (legs.size() > 1 &&
-         is_barely_driven(legs.back(), track.points.back().along_m - legs.back().start_m,
-                          track.turning_at_end > 0)) {
+  while (
+      legs.size() > 1 &&
+      is_barely_driven(legs.back(), track.points.back().along_m - legs.back().start_m, went_on)) {
     legs.pop_back();
   }
   legs.erase(legs.begin(), std::find_if(legs.begin(), legs.end() - 1, [&](const Leg& leg) {
-               return !is_barely_driven(leg, leg.end_m - track.points.front().along_m,
-                                        track.turning_at_start > 0);
+               return !is_barely_driven(leg, leg.end_m - track.points.front().along_m, came_in);
              }));
   std::size_t leg = 0;
   for (TrackPoint& point : track.points) {
@@ -207,7 +209,7 @@ std::vector<Track> MapMatcher::tracks_of(std::span<const Fix> trip, double sd_m,
     if (track.points.empty()) continue;
     never_go_back(track.points);
     track.scatter_m = scatter_m(track.points);
-    settle_legs(track);
+    settle_legs(track, trip);
     tracks.push_back(std::move(track));
   }
   return tracks;

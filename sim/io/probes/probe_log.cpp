@@ -53,6 +53,15 @@ ProbeFile read_each_file(const ProbeSource& whole, LogBuilder& log) {
   return all.value_or(ProbeFile{});
 }
 
+void settle_plain_seconds(ProbeLog& log, const TableOptions& options) {
+  // A run's own records count from its start, whatever the user's files do.
+  constexpr double kSoonS = 900;
+  if (log.clock != ProbeClock::offset || (log.may_be_own && log.has_noise && log.first_s < kSoonS))
+    return;
+  if (options.seconds_from == SecondsFrom::midnight) log.clock = ProbeClock::of_day;
+  if (options.seconds_from == SecondsFrom::traffic) log.clock = ProbeClock::simulation;
+}
+
 bool is_of_type(std::string_view own, std::string_view wanted) {
   if (!own.starts_with(wanted)) return false;
   // SUMO marks a vehicle's own copy of its type with an @.
@@ -97,6 +106,8 @@ ProbeLog read_probe_log(const std::filesystem::path& file, const TableOptions& o
     const ProbeFile found =
         is_several ? read_each_file(source, builder) : read_any_format(source, builder);
     ProbeLog log = builder.finish(found.kind, found.clock);
+    log.may_be_own = found.may_be_own;
+    settle_plain_seconds(log, options);
     check_probe_log(log, found, map, warn);
     return log;
   });

@@ -51,6 +51,8 @@ struct ProbeLog {
   double last_s = 0;
   bool has_speeds = false;
   bool has_noise = false;
+  /// It has the columns of a table that roadsense writes.
+  bool may_be_own = false;
 
   /// Makes the times count from `zero_s`.
   void count_from(double zero_s);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,6 +49,10 @@ struct ColumnNames : PositionNames {
   std::vector<std::string> of_places() const;
 };
 
+/// What the plain seconds of probe records count from: `time.start`, the midnight before it, or the
+/// traffic file's own zero.
+enum class SecondsFrom : std::uint8_t { start, midnight, traffic };
+
 /// How to read a table of speeds or of probe records.
 struct TableOptions {
   /// km/h in one of the file's speeds.
@@ -61,6 +66,7 @@ struct TableOptions {
   double snap_m = 50;
   /// Between the rows of a table of speeds, or the positions of a trip that is one row.
   std::optional<double> interval_s;
+  std::optional<SecondsFrom> seconds_from;
   bool operator==(const TableOptions&) const = default;
 };
 

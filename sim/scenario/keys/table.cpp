@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kDateOrders{"auto", "day-first", "month-first"};
 
+constexpr std::array<std::string_view, 3> kSecondsFrom{"start", "midnight", "traffic"};
+
 Binding columns(ColumnNames& o) {
   const Keys readings{
       {"time", list(o.time, &literal), "The time's column, or those of its parts."},
@@ -61,7 +63,9 @@ Keys table(TableOptions& o) {
 
 Keys probes(TableOptions& o) {
   return joined(table(o), {{"interval", quantity(o.interval_s, kDuration),
-                            "The time between the positions of a trip that is one row."}});
+                            "The time between the positions of a trip that is one row."},
+                           {"seconds_from", choice(o.seconds_from, kSecondsFrom),
+                            "What plain seconds count from."}});
 }
 
 Keys speed_file(SpeedFile& o) {

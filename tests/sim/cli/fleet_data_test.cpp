@@ -250,4 +250,45 @@ TEST_CASE_FIXTURE(Road, "the seed draws the share, and --target names the share 
         doctest::Contains("share of the vehicles"));
 }
 
+TEST_CASE_FIXTURE(Road, "an isolated record is left out, and the field's time is printed") {
+  std::string records = "time,agent,segment,speed\n";
+  for (int minute = 10; minute < 30; ++minute)
+    records += fmt::format("2024-03-05 08:{},a,e1,20\n", minute);
+  write("clean.csv", records);
+  const std::vector<std::string> keys{"--set", "traffic=", "--set", "time.start="};
+  CHECK(succeed(command("predict", "clean.csv", "clean", keys)).c_str() ==
+        doctest::Contains("08:29, and 20 records are recent enough"));
+  for (const char* stray : {"2031-01-01 00:00", "1970-01-01 00:00", "2024-03-05 20:00"}) {
+    write("stray.csv", records + stray + ",b,e2,90\n");
+    CHECK(run_roadsense(command("predict", "stray.csv", "stray", keys)).err.c_str() ==
+          doctest::Contains("left out 1 record far in time from all the others"));
+    CHECK(column("stray/field.csv", "mean") == column("clean/field.csv", "mean"));
+  }
+}
+
+TEST_CASE_FIXTURE(Road, "seconds that may count from midnight are refused until a key says") {
+  write("r.csv", "time,agent,segment,speed\n25200,a,e1,20\n25260,a,e2,20\n");
+  std::vector<std::string> keys{"--set", "traffic=", "--set", "time.start=2024-03-05 06:00"};
+  CHECK(refusal(command("predict", "r.csv", "out", keys)).c_str() ==
+        doctest::Contains("set probes.seconds_from"));
+  write("soon.csv", "time,agent,segment,speed\n600,a,e1,20\n3600,a,e2,20\n");
+  CHECK(succeed(command("predict", "soon.csv", "out", keys)).c_str() == doctest::Contains("07:00"));
+  keys.insert(keys.end(), {"--set", "probes.seconds_from=midnight"});
+  CHECK(succeed(command("predict", "r.csv", "out", keys)).c_str() == doctest::Contains("07:01"));
+  keys.back() = "probes.seconds_from=start";
+  CHECK(succeed(command("predict", "r.csv", "out", keys)).c_str() == doctest::Contains("13:01"));
+}
+
+TEST_CASE_FIXTURE(Road,
+                  "what match writes is read back at the same time, whatever seconds count from") {
+  std::vector<double> times_s;
+  for (const std::string from : {"start", "midnight", "traffic"}) {
+    const std::vector<std::string> key{"--set", "probes.seconds_from=" + from};
+    succeed(command("match", "fcd.xml", from + ".csv", key));
+    succeed(command("predict", from + ".csv", from, key));
+    times_s.push_back(summary_figure(*this / from, "time"));
+    CHECK(times_s.back() == doctest::Approx(times_s.front()));
+  }
+}
+
 }  // namespace roadsense::test

@@ -11,9 +11,11 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/step_time.hpp"
 #include "sim/io/geo/pose_columns.hpp"
 #include "sim/io/geo/projection.hpp"
 #include "sim/io/text/input_limits.hpp"
+#include "sim/io/text/moment.hpp"
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
@@ -64,6 +66,44 @@ void LogBuilder::add_on_edge(Fix fix, const std::string& edge, double position_m
     fix.share = static_cast<float>(std::clamp(position_m / length_m, 0.0, 1.0));
   }
   add(fix, vehicle, type);
+}
+
+/// A receiver with no signal yet writes 1970 or 2031. A few records that lie far before or after
+/// all the others would move the start, or the time of a field, to where there is nothing else.
+void LogBuilder::leave_out_isolated(ProbeClock clock) {
+  constexpr double kHoursS = 3 * 3600;
+  constexpr double kMonthS = 30 * kDayS;
+  std::vector<double> times_s(log_.fixes.size());
+  std::ranges::transform(log_.fixes, times_s.begin(), &Fix::time_s);
+  if (times_s.size() < 4) return;
+  std::ranges::sort(times_s);
+  // From the bulk outwards, as far as the gaps are like those within it.
+  std::size_t first = times_s.size() < 10 ? 1 : std::max<std::size_t>(2, times_s.size() / 100);
+  std::size_t last = times_s.size() - 1 - first;
+  double widest_s = 0;
+  for (std::size_t i = first; i < last; ++i)
+    widest_s = std::max(widest_s, times_s[i + 1] - times_s[i]);
+  const auto is_near = [&](double gap_s, std::size_t beyond) {
+    const double least_s = clock == ProbeClock::dated && beyond <= 2 ? kHoursS : kMonthS;
+    return gap_s <= std::max(least_s, 10 * widest_s);
+  };
+  while (first > 0 && is_near(times_s[first] - times_s[first - 1], first)) --first;
+  while (last + 1 < times_s.size() &&
+         is_near(times_s[last + 1] - times_s[last], times_s.size() - 1 - last))
+    ++last;
+
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < log_.fixes.size(); ++i) {
+    const double time_s = log_.fixes[i].time_s;
+    if (time_s >= times_s[first] && time_s <= times_s[last]) {
+      earlier_s_[kept] = earlier_s_[i];
+      log_.fixes[kept++] = log_.fixes[i];
+    } else if (Cause& cause = left_out_["far in time from all the others"]; cause.count++ == 0) {
+      cause.example = ", such as at " + format_moment({time_s, clock == ProbeClock::dated});
+    }
+  }
+  log_.fixes.resize(kept);
+  earlier_s_.resize(kept);
 }
 
 /// Names that are numbers come first and by value, so that agent 10 follows agent 9.
@@ -128,6 +168,7 @@ void LogBuilder::sort_fixes() {
 }
 
 ProbeLog LogBuilder::finish(ProbeLog::Kind kind, ProbeClock clock) {
+  leave_out_isolated(clock);
   std::vector<std::string> notes;
   for (const auto& [which, cause] : left_out_) {
     notes.push_back(

@@ -44,6 +44,7 @@ class LogBuilder {
   };
 
   SegmentIndex find_segment(const std::string& id, std::size_t line);
+  void leave_out_isolated(ProbeClock clock);
   void number_vehicles();
   void find_repeated_hours();
   void sort_fixes();

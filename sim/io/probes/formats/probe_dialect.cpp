@@ -113,10 +113,11 @@ ProbeDialect dialect_of(const ProbeSource& source) {
   // The scenario's columns are for the user's files, and not for one that `match` wrote.
   constexpr std::array<std::string_view, 4> kOwn{"time", "agent", "segment", "speed"};
   const auto is_missing = [&](const std::string& name) { return !chosen_column(header, name); };
-  if (header.size() >= kOwn.size() && std::equal(kOwn.begin(), kOwn.end(), header.begin()) &&
-      (std::ranges::any_of(options.columns.of_readings(), is_missing) ||
-       std::ranges::any_of(options.columns.of_places(), is_missing) ||
-       options.columns.agent == kNoColumn)) {
+  dialect.may_be_own =
+      header.size() >= kOwn.size() && std::equal(kOwn.begin(), kOwn.end(), header.begin());
+  if (dialect.may_be_own && (std::ranges::any_of(options.columns.of_readings(), is_missing) ||
+                             std::ranges::any_of(options.columns.of_places(), is_missing) ||
+                             options.columns.agent == kNoColumn)) {
     options.columns = {};
   }
   if (const Column unit = find_column(header, "speed_unit")) {

@@ -14,6 +14,8 @@ struct ProbeDialect {
   bool states_unit = false;
   /// SUMO's vehicles are on lanes, so that a row with only an edge is a person's.
   bool has_lanes = false;
+  /// It starts with the columns that a run and `match` write.
+  bool may_be_own = false;
 };
 
 bool is_probe_header(Cells row);

@@ -25,6 +25,7 @@ struct ProbeFile {
   enum class Unit : std::uint8_t { nobody, format, user } unit = Unit::format;
   /// No column was found to tell the vehicles apart, though the table has columns that could.
   bool may_mix_vehicles = false;
+  bool may_be_own = false;
 };
 
 // Each adds a file's fixes to `log`.

@@ -69,7 +69,7 @@ class ProbeTable {
             dialect_.states_unit || (speed_ && speed_->unit) ? Unit::user
             : options_.unit_kmh                              ? Unit::format
                                                              : Unit::nobody,
-            is_unnamed && (!speed_ || has_unread_column())};
+            is_unnamed && (!speed_ || has_unread_column()), dialect_.may_be_own};
   }
 
  private:
