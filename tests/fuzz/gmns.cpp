@@ -7,8 +7,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace roadsense;
-  fuzz::as_files(fuzz::as_text(data, size),
-                 {"link.csv", "node.csv", "config.csv", "geometry.csv", "use_group.csv"});
+  fuzz::as_files(fuzz::as_text(data, size), {"link.csv", "node.csv", "config.csv", "geometry.csv",
+                                             "use_group.csv", "movement.csv"});
   fuzz::check_network("link.csv");
   return 0;
 }

@@ -1,4 +1,5 @@
 // Sources: sim/io/probes/*.cpp sim/io/probes/formats/*.cpp core/road/matching/*.cpp
+// Sources: sim/io/geo/pose_columns.cpp
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -12,10 +13,16 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace roadsense;
   const Warn quiet = [](const std::string& /*text*/) {};
-  static const RoadMap map = read_network({.file = fuzz::kTown}, quiet);
+  static const RoadMap map = [&] {
+    RoadMap town = read_network({.file = fuzz::kTown}, quiet);
+    town.bus_ways.push_back({town.network.midpoint(0), town.network.midpoint(9)});
+    return town;
+  }();
+  const TableOptions options{.timezone = size % 2 == 0 ? "Europe/Rome" : "", .interval_s = 15};
   fuzz::allow_refusal([&] {
-    const ProbeLog log = read_probe_log(fuzz::as_file(fuzz::as_text(data, size)), {}, map, quiet);
-    ProbeMatcher matcher(log, map.network, 50);
+    const ProbeLog log =
+        read_probe_log(fuzz::as_file(fuzz::as_text(data, size)), options, map, quiet);
+    ProbeMatcher matcher(log, map, 50);
     for (const ProbeUse use : {ProbeUse::positions, ProbeUse::reports, ProbeUse::speeds}) {
       const ProbeRecords records = matcher.records(use, quiet);
       fuzz::expect(std::ranges::is_sorted(records.observations, {}, &Observation::time_s));

@@ -1,6 +1,7 @@
 // Tables other than those of speeds and probes: of numbers, of segments and of detectors' places.
 // Sources: sim/io/table/csv_reader.cpp sim/io/table/number_table.cpp sim/io/table/segment_list.cpp
 // Sources: sim/io/network/formats/segment_tables.cpp sim/io/places/*.cpp
+// Sources: sim/io/network/formats/link_matrix.cpp sim/io/geo/pose_columns.cpp
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Warn quiet = [](const std::string& /*text*/) {};
   static const RoadMap map = [&] {
     std::ofstream("links.csv") << "from,to\na,b\nb,a\n";
+    std::ofstream("segments.csv") << "id,x,y\na,0,0\nb,90,0\nc,90,90\nd,0,90\n";
     std::ofstream("speeds.csv") << "time,a,b\n0,30,40\n";
     return read_network({.file = fuzz::kTown}, quiet);
   }();
@@ -36,6 +38,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const Segment& segment : read.network.segments()) {
       fuzz::expect(std::isfinite(segment.length_m) && segment.length_m > 0);
     }
+  });
+  fuzz::allow_refusal([&] {
+    const RoadMap read = read_network({.segments = "segments.csv", .links = file}, quiet);
+    for (const Link& link : read.network.links()) fuzz::expect_moderate(link.length_m);
   });
   fuzz::allow_refusal([&] {
     SpeedFile speeds{"speeds.csv"};
