@@ -283,7 +283,8 @@ TEST_CASE_FIXTURE(Road,
                   "what match writes is read back at the same time, whatever seconds count from") {
   std::vector<double> times_s;
   for (const std::string from : {"start", "midnight", "traffic"}) {
-    const std::vector<std::string> key{"--set", "probes.seconds_from=" + from};
+    const std::vector<std::string> key{"--set", "probes.seconds_from=" + from, "--set",
+                                       "time.start=00:05"};
     succeed(command("match", "fcd.xml", from + ".csv", key));
     succeed(command("predict", from + ".csv", from, key));
     times_s.push_back(summary_figure(*this / from, "time"));

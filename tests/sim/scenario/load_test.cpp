@@ -32,6 +32,7 @@ void check_everything(const Scenario& s) {
   CHECK(s.traffic.recorded->start == Instant{1330560030, true});
   TableOptions with_interval = s.probes;
   with_interval.interval_s = 300;
+  with_interval.seconds_from.reset();
   CHECK(s.traffic.recorded->table == with_interval);
   CHECK(s.probes.columns.agent == "null");
   CHECK((s.traffic.freeze && s.traffic.covered_only && s.time.start_is_time_of_day));
