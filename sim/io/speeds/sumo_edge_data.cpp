@@ -153,11 +153,14 @@ std::optional<SpeedTable> read_sumo_edge_table(const SpeedFile& source, const Ro
   // A plain header calls the ids of the interval, the edge and the lane all `id`.
   std::vector<Column> ids;
   for (std::size_t column = 0; column < table.header().size(); ++column) {
-    if (is_one_of(table.header()[column], {"id", "interval_id", "edge_id", "lane_id"}))
-      ids.emplace_back(column);
+    if (bare_name(table.header()[column]) == "id") ids.emplace_back(column);
   }
   if (ids.size() < 2) ids.insert(ids.begin(), std::nullopt);
   ids.resize(3);
+  if (const Column edge_id = find_column(table.header(), "edge_id")) {
+    ids = {find_column(table.header(), "interval_id id"), edge_id,
+           find_column(table.header(), "lane_id")};
+  }
   if (!ids[1]) throw no_such_column(table, "edge_id", "");
   const std::size_t begin = require_column(table, "interval_begin begin");
   const std::size_t end = require_column(table, "interval_end end");

@@ -96,6 +96,8 @@ TEST_CASE_FIXTURE(Files, "links may be a square matrix") {
     CHECK(links_of(map) == Names{"a>b", "b>c", "d>a"});
     CHECK(map.network.links().back().length_m == 300);
   }
+  CHECK(links_of(tables(points, "NaN,1,0,0\n0,0,1,0\n0,0,0,0\n1,0,0,0\n")).contains("a>b"));
+  CHECK_REFUSED(tables(points, "0,0,1,0\n0,0,0,1\n1,0,0,0\n"), "the matrix has 3 rows");
   CHECK_REFUSED(tables(points, "0,1,0,0\n0,0,1,0\n"), "the matrix has 2 rows for 4 segments");
 }
 

@@ -163,7 +163,9 @@ TEST_CASE("edgeData: a table says what the XML does, under each of SUMO's header
   const RoadMap map = files.network_from("a.net.xml", kSumoNet);
   for (const std::string header :
        {"interval_begin;interval_end;interval_id;edge_id;edge_sampledSeconds;edge_speed",
-        "begin;end;id;edge_id;sampledSeconds;speed", "begin;end;id;id;sampledSeconds;speed"}) {
+        "begin;end;id;edge_id;sampledSeconds;speed",
+        "Begin;End;Interval Id;Edge Id;SampledSeconds;Speed",
+        "begin;end;id;id;sampledSeconds;speed"}) {
     const SpeedTable table =
         files.speeds(map, header +
                               "\n0.00;60.00;out;on;9.00;10.00\n0.00;60.00;out;-1#0;0.00;\n"

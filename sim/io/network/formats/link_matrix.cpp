@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "sim/io/table/csv_writer.hpp"
 #include "sim/io/text/text.hpp"
@@ -45,7 +46,7 @@ bool starts_link_matrix(Cells row, const IdIndex& ids, std::size_t segments) {
     return cell.empty() || parse_number(cell) || is_endless(cell);
   };
   return (row.size() == segments || (row.size() == segments + 1 && ids.find(row[0]))) &&
-         std::ranges::all_of(row.last(segments), is_entry);
+         2 * std::ranges::count_if(row.last(segments), is_entry) > std::ssize(row);
 }
 
 void read_link_matrix(Table& table, const IdIndex& ids, double length_unit_m, NetworkDraft& draft,
@@ -61,21 +62,25 @@ void read_link_matrix(Table& table, const IdIndex& ids, double length_unit_m, Ne
     std::iota(order.begin(), order.end(), 0);
   }
   std::size_t rows = 0;
+  std::set<std::size_t> listed;
   table.for_each_row(warn, [&] {
     // A row of empty cells is a segment that leads nowhere.
     rows = table.row_number() + 1;
     if (rows > size) throw table.error(fmt::format("the matrix has more than {} rows", size));
     const auto from = first > 0 && has_ids ? ids.find(table.id(0)) : order[rows - 1];
     if (!from) throw table.error(0, "is no segment");
+    if (!listed.insert(*from).second) throw table.error(0, "stands twice").as_refusal();
+    std::vector<Link> links;
     for (std::size_t c = 0; c < size; ++c) {
       if (order[c] == from || is_endless(table.text(first + c))) continue;
       const double value = table.optional_number(first + c).value_or(0);
       if (value * length_unit_m > input_limit::kMetres)
         throw table.error(first + c, "is too large");
-      if (value > 0) draft.add(Link{static_cast<SegmentIndex>(*from), order[c], value});
+      if (value > 0) links.push_back({static_cast<SegmentIndex>(*from), order[c], value});
     }
+    for (const Link& link : links) draft.add(link);
   });
-  if (rows + 1 < size && first == 0)
+  if (rows < size && !(first > 0 && has_ids))
     throw table.error(fmt::format("the matrix has {} rows for {} segments", rows, size));
   const bool are_lengths =
       std::ranges::any_of(draft.links, [](const Link& link) { return link.length_m > 1; });

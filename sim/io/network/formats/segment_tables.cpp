@@ -125,7 +125,9 @@ void read_links(const NetworkOptions& options, const IdIndex& index_of, NetworkD
   const Column from = choose_column(table, chosen.from, names::kFromSegment);
   const Column to = choose_column(table, chosen.to, names::kToSegment);
   if (!from || !to)
-    throw no_such_column(table, from ? "to" : "from", "name it with network.columns");
+    throw no_such_column(table, from ? "to" : "from",
+                         "name it with network.columns, or give a square matrix with a row and a "
+                         "column for each segment");
   const auto length = choose_measure(table, "", names::kLinkLength, &length_unit_m);
   const auto segment_in = [&](std::size_t column) -> SegmentIndex {
     if (const auto found = index_of.find(table.id(column))) return *found;

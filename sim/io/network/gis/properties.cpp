@@ -139,7 +139,8 @@ void Properties::translate_limit(const Found& found, const char* tag, TagMap& ta
       options_.speed_unit_kmh ? options_.speed_unit_kmh : found.meaning.unit_kmh;
   const std::optional<double> number = parse_number(found.value);
   if (number && !unit_kmh && !found.key->starts_with("maxspeed")) limit_without_unit_ = *found.key;
-  const std::optional<double> limit_kmh = parse_maxspeed_kmh(found.value, unit_kmh.value_or(1));
+  const std::optional<double> limit_kmh =
+      parse_maxspeed_kmh(number ? fmt::to_string(*number) : found.value, unit_kmh.value_or(1));
   tags[tag] = limit_kmh ? fmt::format("{}", *limit_kmh) : found.value;
 }
 

@@ -88,8 +88,8 @@ void read_as_gtfs_realtime(Cells header, ColumnNames& columns) {
     columns.time = {column_ending_in(header, "vehicle_timestamp position_timestamp timestamp")};
     std::erase(columns.time, "");
   }
-  fill(columns.agent, "vehicle_vehicle_id vehicle_id vehicle_label license_plate");
-  if (columns.agent.empty() && !find_column(header, "id")) fill(columns.agent, "entity_id trip_id");
+  fill(columns.agent,
+       "vehicle_vehicle_id vehicle_id vehicle_label license_plate trip_id entity_id");
   fill(columns.latitude, "position_latitude");
   fill(columns.longitude, "position_longitude");
   fill(columns.speed, "position_speed");
