@@ -49,7 +49,7 @@ struct Detector {
     std::size_t index = 0;
     /// Its weight beside other detectors there.
     double share = 1;
-    auto operator<=>(const Column&) const = default;
+    bool operator==(const Column&) const = default;
   };
 
   std::vector<Column> columns;

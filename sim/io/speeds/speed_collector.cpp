@@ -154,7 +154,8 @@ SpeedTable SpeedCollector::finish(const Times& times, bool gaps_are_empty_roads)
       detector.columns.push_back({rank_in(table.segments, segment), share});
   }
   // In the network's order, so that the order of the file's columns makes no difference.
-  std::ranges::stable_sort(table.detectors, std::less(), &Detector::columns);
+  std::ranges::stable_sort(table.detectors, {},
+                           [](const Detector& one) { return one.columns.front().index; });
   if (averaged > 0) {
     warn_(
         fmt::format("{}: different speeds for one segment and time were averaged in {}; if the "

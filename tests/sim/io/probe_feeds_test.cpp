@@ -142,8 +142,9 @@ TEST_CASE("SUMO's tables have no walkers, whatever their header and coordinates"
   const LonLat place = map.projection->to_earth({100, 0});
   for (const std::string& xy : {std::string("100;0"), std::string("500100;5000000"),
                                 fmt::format("{:.6f};{:.6f}", place.longitude, place.latitude)}) {
-    CHECK(speeds("time;id;x;y;type;speed\n0.00;v;" + xy + ";car;10\n0.00;p;" + xy +
-                 ";DEFAULT_PEDTYPE;1\n") == 36);
+    CHECK(speeds(fmt::format(
+              "time;id;x;y;type;speed\n0.00;v;{0};car;10\n0.00;p;{0};DEFAULT_PEDTYPE;1\n", xy)) ==
+          36);
   }
 }
 

@@ -266,7 +266,7 @@ TEST_CASE_FIXTURE(Speeds, "times may stand across the columns") {
       header += fmt::format(",h{:02}", first + hour);
       row += fmt::format(",{}", 20 + hour);
     }
-    const SpeedTable table = speeds(map, header + '\n' + row + '\n');
+    const SpeedTable table = speeds(map, fmt::format("{}\n{}\n", header, row));
     CHECK(table.speeds_at(parse_date_time("2024-01-31 08:30").value())[0] == 28);
   }
 }
