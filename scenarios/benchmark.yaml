@@ -10,7 +10,7 @@ compare:
   every_policy: true
   cases:
     plain: {}
-    driving: {network.generate.seed: 2}
+    driving: {network.generate.seed: 2, traffic.incident_rate: 10}
     main-roads: {network.generate.seed: 3, task.weights.classes: {trunk: 10, primary: 10}}
     depot: {fleet.budget: 8km, fleet.depot: s100, fleet.recharge: 5min, fleet.footprint: opposite}
     weak-radio: {network.generate.seed: 4, radio: {range: 500m, loss: 0.2}}

@@ -5,7 +5,7 @@ version: 2
 seed: 1
 network:
   generate: {kind: city, segments: 775}
-traffic: {freeze: true}
+traffic: {model: field, freeze: true}
 time: {start: 2024-03-05 08:00, observations: 960}
 fleet: {agents: 8, noise: 3km/h, motion: hop}
 model: {kernel: relational, support: 64, learn: false, tails: normal}

@@ -62,6 +62,11 @@ void Agent::receive_all(std::span<const SharedMessage> messages) {
   for (const SharedMessage& message : messages) peers.hear(message);
 }
 
+void Agent::forget_all() {
+  peers = PeerTable(0);
+  fusion_.reset();
+}
+
 Walk Agent::plan(const AgentView& view, const Inbox& inbox) {
   Walk walk = policy_->plan(view, inbox, choices_);
   if (is_legal(view, walk)) return walk;

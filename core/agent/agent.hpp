@@ -46,6 +46,9 @@ class Agent {
   /// Asks its policy. Throws std::logic_error if that returns an illegal walk.
   Walk plan(const AgentView& view, const Inbox& inbox);
 
+  /// Frees its memory. It must never sense or hear again.
+  void forget_all();
+
   FusionNode& fusion() const { return *fusion_; }
 
   Vehicle vehicle;

@@ -41,7 +41,7 @@ void add_field_files(ResultFiles& files, const Setup& setup, const Snapshot& sna
   }
   const PictureOptions options{.subtitle = setup.scenario.name + ", " + look.time,
                                .light = look.light,
-                               .made_up = look.made_up};
+                               .caveat = look.caveat};
   files.add("map.png",
             [=, &map](std::ostream& out) { out << map_picture(map.network, speeds, options); });
   if (!look.svg) return;

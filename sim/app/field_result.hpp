@@ -15,7 +15,7 @@ struct FieldLook {
   std::string title;
   /// As SceneInfo::clock_at gives it.
   std::string time;
-  bool made_up = false;
+  std::string caveat = {};
   bool light = false;
   /// By segment, or empty: how many records there are, and whether nothing was learned of it.
   std::span<const std::uint32_t> readings;

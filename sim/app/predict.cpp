@@ -50,7 +50,7 @@ void add_to_series(const Prediction& prediction, TableWriter& table) {
 std::string field_clock(const Prediction& prediction) {
   // With no date of the user's, the clock's own is made up.
   SceneInfo clock = clock_of(prediction.setup);
-  clock.made_up = clock.made_up && !prediction.dated;
+  if (prediction.dated) clock.caveat.clear();
   return clock.clock_at(prediction.last.time_s);
 }
 

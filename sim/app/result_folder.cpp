@@ -98,8 +98,10 @@ std::vector<std::string> ResultFolder::file_names() const {
   return {names.begin(), names.end()};
 }
 
-void ResultFolder::add_summary(std::uint64_t seed, const RunSummary& summary) {
+void ResultFolder::add_summary(std::uint64_t seed, const RunSummary& summary, const TrafficOptions* traffic) {
   Json json{{"format_version", kSummaryVersion}, {"command", command_}, {"seed", seed}};
+  if (traffic != nullptr) json["traffic"] = traffic->kind();
+  if (traffic != nullptr && traffic->model == TrafficModel::vehicles) json["demand"] = traffic->demand.empty() ? "made up" : "given";
   add_figures(json, summary.figures);
   for (const auto& [size, count] : summary.group_sizes) {
     json["group_sizes"][std::to_string(size)] = count;

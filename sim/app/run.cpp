@@ -57,6 +57,14 @@ void write_beliefs(TableWriter& table, const Simulation& simulation) {
   }
 }
 
+std::string trips_text(const TrafficOptions& traffic, const RunSummary& summary) {
+  const auto value = [&](const char* key) { return figure(summary.figures, key); };
+  std::string text = fmt::format("simulated traffic, {} demand: {}, {:.0f} arrived, {:.0f} removed", traffic.demand.empty() ? "made-up" : "given",
+      counted(value("traffic_trips"), "trip"), value("traffic_arrivals"), value("traffic_removals"));
+  if (value("traffic_arrivals") > 0) text += fmt::format(", {:.1f} min a trip", value("traffic_trip_time") / 60);
+  return text + '\n';
+}
+
 }  // namespace
 
 std::unique_ptr<RunResult> run(const RunRequest& request, const Context& context) {
@@ -94,15 +102,16 @@ std::unique_ptr<RunResult> run(const RunRequest& request, const Context& context
   add_field_files(result->files, setup, result->last,
                   {.title = "Best of all cars' maps",
                    .time = scene.clock_at(result->last.time_s),
-                   .made_up = scene.made_up,
+                   .caveat = scene.caveat,
                    .light = request.light,
                    .svg = request.svg});
   add_outcome_files(result->files, setup, result->summary);
   report->add_to(result->files, result->summary, yaml, result->warnings);
   result->files.add_text("scenario.yaml", yaml);
-  folder.add_summary(setup.scenario.seed, result->summary);
+  folder.add_summary(setup.scenario.seed, result->summary, &setup.scenario.traffic);
   folder.commit();
   result->text = run_text(scenario.name, result->summary);
+  if (setup.traffic_plan && !scenario.traffic.freeze) result->text += trips_text(scenario.traffic, result->summary);
   if (!request.out.empty()) result->text += "results in " + request.out + '\n';
   return result;
 }

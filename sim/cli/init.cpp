@@ -23,7 +23,7 @@ seed: 1
 
 network:
 {network}
-# The hidden truth. Left out, it is generated: a rush hour, queues and incidents.
+# The hidden truth. Left out, it is simulated, with demand made from the map.
 # traffic:
 #   file: speeds.csv          # a wide or a long table, or SUMO edgeData
 #   unit: km/h
@@ -38,7 +38,7 @@ fleet:
   agents: {agents}
   noise: 3km/h  # of one measured speed
 
-# Left out, the cars learn the model as they drive. With earlier days in the traffic file:
+# Left out, the cars learn the model as they drive. To start from earlier days:
 # model: {{history: true}}
 
 fusion: d2fas-district  # or d2fas, d2fas-plus, raw, local; the central baseline is full

@@ -32,11 +32,16 @@ double to_thousandths(double value) { return std::round(value * 1000) / 1000; }
 
 Json describe(const RoadMap& map) {
   const NetworkFacts facts = facts_of(map.network);
+  const auto& segments = map.network.segments();
   Json report{{"segments", map.network.size()},
               {"links", map.network.links().size()},
               {"connected", facts.connected},
               {"length_km", to_thousandths(facts.length_km)},
               {"speed_limit_kmh", {{"min", nullptr}, {"median", nullptr}, {"max", nullptr}}},
+              {"signals", signal_junctions(map.network)},
+              {"give_way", std::ranges::count(segments, Control::give_way, &Segment::control)},
+              {"stop", std::ranges::count(segments, Control::stop, &Segment::control)},
+              {"capacities", std::ranges::count_if(segments, [](const Segment& segment) { return segment.capacity_vph.has_value(); })},
               {"on_earth", map.projection != nullptr},
               {"left_out", Json::array()}};
   if (const auto& limit = facts.speed_limit_kmh) {
@@ -72,6 +77,8 @@ void print_for_people(const Json& report) {
                  ? "none given"
                  : fmt::format("min {:.0f}, median {:.0f}, max {:.0f}", number(limit, "min"),
                                number(limit, "median"), number(limit, "max")));
+  print_line("signals", counted(report["signals"], "junction"));
+  for (const char* key : {"give_way", "stop", "capacities"}) print_line(key, counted(report[key], "segment"));
   print_line("on_earth", report["on_earth"] == true ? "yes" : "no");
   for (const Json& loss : report["left_out"]) {
     print_line("left_out",

@@ -37,6 +37,15 @@ TravelScorer travel_scorer(const Setup& setup) {
   return scorer;
 }
 
+/// Where any vehicle drove, the true speed of the whole period is its distance over its time.
+void count_vehicles(const TrafficTotals& before, const TrafficTotals& after, SegmentOutcomes& segments) {
+  for (std::size_t s = 0; s < segments.vehicles.size(); ++s) {
+    segments.vehicles[s] = after.vehicles[s] - before.vehicles[s];
+    const double seconds = after.seconds[s] - before.seconds[s];
+    if (segments.vehicles[s] > 0 && seconds > 0) segments.true_speed_kmh[s] = 3.6 * (after.metres[s] - before.metres[s]) / seconds;
+  }
+}
+
 class PresentKnowledge final : public FleetKnowledge {
  public:
   PresentKnowledge(const Prior& prior, const Fleet& fleet, const FleetBeliefs& beliefs,
@@ -140,8 +149,7 @@ Assessment::Assessment(const Setup& setup, const Registry& registry)
       registered_(registry, setup.map->network, setup.weights),
       scorer_(congestion_thresholds(setup), setup.weights, setup.prior.get()),
       segments_(congestion_thresholds(setup), setup.scenario.time.step_s),
-      travel_(travel_scorer(setup)),
-      incidents_(setup.free_flow_kmh) {
+      travel_(travel_scorer(setup)) {
   if (const auto ahead_s = setup.scenario.score.ahead_s) {
     forecasts_.emplace(*setup.prior, *ahead_s, setup.scenario.time.step_s);
   }
@@ -167,15 +175,16 @@ void Assessment::assess(Snapshot& step, const Fleet& fleet, const FleetBeliefs& 
   step.scores = scorer_.score(step, moments, own_maps, counts, of_stations);
   registered_.score(step, own_maps, counts);
   segments_.add(step, own_maps, counts);
+  if (counts && !std::exchange(is_scoring_, true)) before_scoring_ = truth.totals();
   step.mean_age_s = segments_.mean_age_s();
   if (counts) travel_.score(step, knowledge);
   for (TrafficIncident& incident : truth.take_new_incidents()) {
     incidents_.begin(std::move(incident.queue), incident.generated);
   }
-  incidents_.follow(step, knowledge);
+  incidents_.follow(step, knowledge, truth);
 }
 
-void Assessment::add_to(RunSummary& summary) const {
+void Assessment::add_to(RunSummary& summary, const TrafficSource& traffic) const {
   for (const auto& figures : {scorer_.figures(), incidents_.figures(), travel_.figures()}) {
     summary.figures.insert(summary.figures.end(), figures.begin(), figures.end());
   }
@@ -183,6 +192,10 @@ void Assessment::add_to(RunSummary& summary) const {
   std::ranges::copy(registered_.figures(), std::back_inserter(summary.figures));
   summary.figures.push_back({"road_mean_rmse", segments_.road_mean_rmse()});
   summary.segments = segments_.outcomes();
+  if (const auto totals = traffic.totals(); totals && before_scoring_) count_vehicles(*before_scoring_, *totals, summary.segments);
+  const TripTally trips = traffic.trips().value_or(TripTally{NAN, NAN, NAN, NAN});
+  summary.figures.insert(summary.figures.end(), {{"traffic_trips", trips.trips}, {"traffic_arrivals", trips.arrivals},
+                         {"traffic_removals", trips.removals}, {"traffic_trip_time", trips.arrivals > 0 ? trips.trip_time_s / trips.arrivals : NAN}});
   const std::vector<double>& readings = summary.segments.readings;
   const auto unmeasured = std::count(readings.begin(), readings.end(), 0.0);
   summary.figures.push_back({"unmeasured_segments", static_cast<double>(unmeasured)});

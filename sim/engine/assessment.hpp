@@ -29,7 +29,7 @@ class Assessment {
 
   std::size_t scored_segments() const { return segments_.scored_segments(); }
   /// Appends its figures, and fills in the calibration and the outcomes.
-  void add_to(RunSummary& summary) const;
+  void add_to(RunSummary& summary, const TrafficSource& traffic) const;
 
  private:
   const Setup& setup_;
@@ -39,6 +39,9 @@ class Assessment {
   TravelScorer travel_;
   IncidentLog incidents_;
   std::optional<ForecastScorer> forecasts_;
+  bool is_scoring_ = false;
+  /// At the end of the warm-up.
+  std::optional<TrafficTotals> before_scoring_;
   /// 0 while every agent on the road has been scored.
   std::size_t sampled_agents_ = 0;
 };

@@ -7,6 +7,13 @@
 
 namespace roadsense {
 
+double metres_along(const AgentState& car, const Network& network) {
+  const auto length_m = [&](SegmentIndex s) { return network.segment(s).length_m; };
+  double metres = -car.start_share * length_m(car.path.front());
+  for (const SegmentIndex s : car.path) metres += length_m(s);
+  return metres - (1 - car.end_share) * length_m(car.path.back());
+}
+
 double follow_trace(Car& car, const Network& network, double from_s, double until_s) {
   SegmentIndex& segment = car.agent.vehicle.segment;
   car.state.path = {segment};
@@ -27,7 +34,7 @@ double follow_trace(Car& car, const Network& network, double from_s, double unti
       car.state.path.push_back(segment);
       metres += network.segment(segment).length_m;
     }
-    if (moved || sets_out || car.to_read.empty()) car.to_read.push_back(segment);
+    if (moved || sets_out || car.to_read.empty()) car.to_read.push_back({segment});
   }
   return metres;
 }

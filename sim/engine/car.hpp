@@ -4,7 +4,19 @@
 #include "sim/engine/replay.hpp"
 #include "sim/metrics/snapshot.hpp"
 
+#include <variant>
+
 namespace roadsense {
+
+/// A segment that a car reads at the next step.
+struct ToRead {
+  /// It reads the segment's true speed, or the vehicles that pass it there.
+  enum Source { kTruth, kDetector };
+
+  SegmentIndex segment = 0;
+  /// Or else its own speed over the segment.
+  std::variant<Source, double> source = kTruth;
+};
 
 /// An agent, and what only the engine knows of its probe vehicle or detector.
 struct Car {
@@ -16,15 +28,18 @@ struct Car {
   Trace trace;
   /// The records of the last step, which it reports if it does not read the truth.
   std::vector<TraceRecord> driven;
-  /// The segments that it reads at the next step.
-  std::vector<SegmentIndex> to_read;
+  std::vector<ToRead> to_read;
   AgentState state;
   bool has_failed = false;
   /// Its own copy of its team, if it joined later.
   std::vector<AgentView::Teammate> team;
-  /// It is replayed, and between the first and the last record of a trip.
+  /// It is one of the traffic's own vehicles.
+  bool is_carried = false;
+  /// It is replayed or carried, and between the start and the end of a trip.
   bool under_way = false;
 };
+
+double metres_along(const AgentState& car, const Network& network);
 
 /// Moves a replayed car over its records after `from_s` and up to `until_s`, and has it read their
 /// segments. Returns the metres driven.

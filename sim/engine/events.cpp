@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/step_time.hpp"
+#include "sim/setup/named_roads.hpp"
 
 namespace roadsense {
 namespace {
@@ -38,7 +39,7 @@ void Schedule::check(const Event& event, std::size_t& agents) const {
                  },
                  [&](const event::Join& join) {
                    affected_.fleet.group_of(join, event.origin);
-                   if (join.start) join.start->in(affected_.network);
+                   if (join.start) join.start->in(affected_.map.network);
                    ++agents;
                  },
                  [&](const event::SwitchPolicy& change) {
@@ -46,7 +47,7 @@ void Schedule::check(const Event& event, std::size_t& agents) const {
                    throw event.origin.error("there is no policy '" + change.policy.name + "'");
                  },
                  [](const event::Blackout&) {}, [](const event::Retune&) {},
-                 [&](const auto& on_road) { on_road.segment.in(affected_.network); }},
+                 [&](const auto& on_road) { roads_named(on_road.segment, affected_.map); }},
       event.action);
 }
 
@@ -63,15 +64,18 @@ void Schedule::happen_until(double time_s) {
 
 void Schedule::happen(const Event& event, double time_s) {
   const auto set_closed = [&](const SegmentName& name, bool closed) {
-    affected_.roads.set_closed(name.in(affected_.network), closed);
-    affected_.truth.set_closed(name.in(affected_.network), closed);
+    for (const SegmentIndex s : roads_named(name, affected_.map)) {
+      affected_.roads.set_closed(s, closed);
+      affected_.truth.set_closed(s, closed);
+    }
   };
   std::visit(Overloaded{[&](const event::Close& close) { set_closed(close.segment, true); },
                         [&](const event::Reopen& reopen) { set_closed(reopen.segment, false); },
                         [&](const event::Incident& incident) {
-                          affected_.truth.start_incident(incident.segment.in(affected_.network),
-                                                         incident.duration_s, incident.severity);
-                        },
+                          for (const SegmentIndex s : roads_named(incident.segment, affected_.map)) {
+ affected_.truth.start_incident(s, incident.duration_s, incident.severity);
+}
+},
                         [&](const event::Fail& fail) { affected_.fleet.fail(fail.agent); },
                         [&](const event::Join& join) { affected_.fleet.join(join, event.origin); },
                         [&](const event::Blackout& out) {

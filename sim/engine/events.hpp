@@ -8,7 +8,7 @@ namespace roadsense {
 
 /// The parts of a run that events act on.
 struct Affected {
-  const Network& network;
+  const RoadMap& map;
   const Registry& registry;
   TrafficSource& truth;
   OpenRoads& roads;

@@ -39,6 +39,10 @@ Fleet::Fleet(const Setup& setup, const Registry& registry, const OpenRoads& road
   for (std::size_t index = 0; index < setup.scenario.fleet.size(); ++index) {
     const FleetGroup& group = setup.scenario.fleet[index];
     trip_rules_.push_back(make_trip_rules(setup, group, roads));
+    if (group.is_share_of_traffic()) {
+      carried_groups_.push_back(index);
+      continue;
+    }
     if (!group.replay.empty()) {
       add_traces(index);
       continue;
@@ -106,7 +110,7 @@ Car& Fleet::add(std::size_t group, SegmentIndex start) {
                    .noise_kmh = noise,
                    .noise = Random(scenario.seed, "noise", id),
                    .outliers = Random(scenario.seed, "outliers", id),
-                   .to_read = {start},
+                   .to_read = {{start, ToRead::kDetector}},
                    .state = {.id = id, .fleet_group = group, .coordinator = id, .path = {start}}});
   return cars_.back();
 }
@@ -155,8 +159,39 @@ void Fleet::form_teams() {
 double Fleet::follow_traces(double from_s, double until_s) {
   double metres = 0;
   for (Car& car : cars_) {
-    if (car.agent.policy() != nullptr || car.has_failed) continue;
+    if (car.agent.policy() != nullptr || car.has_failed || car.is_carried) continue;
     metres += follow_trace(car, setup_.map->network, from_s, until_s);
+  }
+  return metres;
+}
+
+double Fleet::carry(const std::vector<EquippedDrive>& drives) {
+  for (Car& car : cars_) {
+    if (car.is_carried) car.to_read.clear();
+  }
+  double metres = 0;
+  for (const auto& [trip, share, drive, has_ended] : drives) {
+    const std::vector<TimedPassage> passages = drive.passages.value_or(std::vector<TimedPassage>());
+    const auto [entry, sets_out] = carried_.try_emplace(trip, cars_.size());
+    Car& car = sets_out ? add(carried_groups_[share], drive.position.segment) : cars_[entry->second];
+    if (has_ended) carried_.erase(entry);
+    if (car.has_failed) continue;
+    Vehicle& vehicle = car.agent.vehicle;
+    AgentState& state = car.state;
+    state.alive = !sets_out;
+    state.start_share = !sets_out ? vehicle.share : passages.empty() ? drive.position.share : 0;
+    state.path.clear();
+    car.to_read.clear();
+    for (const TimedPassage& passage : passages) {
+      state.path.push_back(passage.segment);
+      car.to_read.push_back({passage.segment, passage.speed_kmh});
+    }
+    if (!has_ended || state.path.empty()) state.path.push_back(drive.position.segment);
+    vehicle.segment = drive.position.segment;
+    vehicle.share = state.end_share = drive.position.share;
+    car.is_carried = true;
+    car.under_way = !has_ended;
+    metres += metres_along(state, setup_.map->network);
   }
   return metres;
 }
@@ -164,19 +199,20 @@ double Fleet::follow_traces(double from_s, double until_s) {
 void Fleet::start_and_end_trips() {
   for (Car& car : cars_) {
     if (car.agent.policy() != nullptr || car.has_failed) continue;
-    car.state.alive = car.under_way || !car.to_read.empty();
+    const bool was_alive = std::exchange(car.state.alive, car.under_way || !car.to_read.empty());
+    if (was_alive && !car.state.alive && car.trace.empty()) car.agent.forget_all();
   }
 }
 
 std::size_t Fleet::group_of(const event::Join& join, const Origin& origin) const {
   const std::vector<FleetGroup>& groups = setup_.scenario.fleet;
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    if (!groups[i].replay.empty() || (!join.group.empty() && groups[i].name != join.group))
+    if (!groups[i].is_steered() || (!join.group.empty() && groups[i].name != join.group))
       continue;
     if (join.start) check_start(i, *join.start);
     return i;
   }
-  throw origin.error(join.group.empty() ? "no agent can join a fleet that is all replayed"
+  throw origin.error(join.group.empty() ? "no agent can join a fleet in which none is steered"
                                         : "the fleet has no group '" + join.group + "' to join");
 }
 

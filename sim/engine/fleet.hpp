@@ -7,6 +7,7 @@
 #include "sim/engine/car.hpp"
 #include "sim/engine/stations.hpp"
 #include "sim/setup/setup.hpp"
+#include "sim/traffic/traffic_source.hpp"
 
 namespace roadsense {
 
@@ -32,7 +33,9 @@ class Fleet {
 
   /// Moves every replayed vehicle over its records of that time, and returns the metres driven.
   double follow_traces(double from_s, double until_s);
-  /// A replayed vehicle is live only on a trip: before and after, it neither sends nor counts.
+  /// Likewise for the traffic's own vehicles that carry a sensor. Each trip gets the next free id.
+  double carry(const std::vector<EquippedDrive>& drives);
+  /// Such a vehicle is live only on a trip: before and after, it neither sends nor counts.
   void start_and_end_trips();
 
   /// The group that an agent would join. Throws if there is none.
@@ -69,6 +72,9 @@ class Fleet {
   AgentSetting newcomer_;
   Stations stations_;
   std::deque<Car> cars_;
+  /// The groups that are shares of the traffic, and the agent of each such trip under way.
+  std::vector<std::size_t> carried_groups_;
+  std::map<std::uint64_t, AgentId> carried_;
   /// Where each of the first agents began.
   std::vector<SegmentIndex> first_starts_;
 };

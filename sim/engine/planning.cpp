@@ -16,13 +16,6 @@ void record(const Outbox& outbox, Fleet& fleet, AgentId leader, PlanningTally& t
   }
 }
 
-double metres_along(const AgentState& car, const Network& network) {
-  const auto length_m = [&](SegmentIndex s) { return network.segment(s).length_m; };
-  double metres = -car.start_share * length_m(car.path.front());
-  for (const SegmentIndex s : car.path) metres += length_m(s);
-  return metres - (1 - car.end_share) * length_m(car.path.back());
-}
-
 }  // namespace
 
 Planning::Planning(const CommonKnowledge& common, const FleetBeliefs& beliefs, Fleet& fleet,
@@ -58,7 +51,7 @@ bool Planning::reaches_junction(AgentId id) const {
   const Vehicle& vehicle = fleet_[id].agent.vehicle;
   if (is_parked(vehicle)) return false;
   return !vehicle.drives ||
-         traffic_.reaches_junction(id, {vehicle.segment, vehicle.share}, common_.step_s);
+         traffic_.reaches_junction(id, {vehicle.segment, vehicle.share});
 }
 
 void Planning::check(const std::map<AgentId, Walk>& moves) {
@@ -102,12 +95,14 @@ void Planning::act(const std::map<AgentId, Walk>& moves, Exchange& exchange, Pla
       record(outbox, fleet_, live[i], tally);
       exchange.send_notes(live[i], std::move(outbox.notes));
     }
-    Walk announced = car.to_read;
+    const Walk& path = car.state.path;
+    Walk announced(path.begin() + (path.size() > 1 || is_parked(agent.vehicle) ? 1 : 0), path.end());
     announced.insert(announced.end(), agent.vehicle.walk.begin(), agent.vehicle.walk.end());
     exchange.send(live[i], std::move(announced));
   }
   for (const AgentId id : live) exchange.receive_plans(id);
   tally.distance_m += fleet_.follow_traces(common_.time_s, common_.time_s + common_.step_s);
+  tally.distance_m += fleet_.carry(traffic_.take_equipped());
 }
 
 double Planning::drive(Car& car, const Walk* given) {
@@ -134,17 +129,25 @@ double Planning::drive(Car& car, const Walk* given) {
     agent.peers.pass(state.path.back(), common_.time_s + after_s);
     return vehicle.segment = state.path.back();
   };
+  std::optional<std::vector<TimedPassage>> passages;
   if (!is_parked(vehicle) && vehicle.drives) {
-    vehicle.share =
-        traffic_.drive(agent.id(), {vehicle.segment, vehicle.share}, common_.step_s, turn).share;
+    Drive driven = traffic_.drive(agent.id(), {vehicle.segment, vehicle.share}, turn);
+    vehicle.share = driven.position.share;
+    passages = std::move(driven.passages);
   } else if (!is_parked(vehicle)) {
     // A hop goes from the middle of one segment to the middle of the next.
     turn(common_.step_s / 2);
   }
   state.end_share = vehicle.share;
   state.walk = vehicle.walk;
-  car.to_read.assign(state.path.begin() + (state.path.size() > 1 ? 1 : 0), state.path.end());
-  if (is_parked(vehicle) && state.path.size() == 1) car.to_read.clear();
+  car.to_read.clear();
+  if (passages) {
+    for (const TimedPassage& passage : *passages) car.to_read.push_back({passage.segment, passage.speed_kmh});
+  } else if (state.path.size() > 1) {
+    for (const SegmentIndex s : std::span(state.path).subspan(1)) car.to_read.push_back({s, ToRead::kTruth});
+  } else if (!is_parked(vehicle)) {
+    car.to_read.push_back({vehicle.segment, ToRead::kDetector});
+  }
   return metres_along(state, common_.network);
 }
 

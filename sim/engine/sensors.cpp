@@ -9,16 +9,22 @@ namespace roadsense {
 namespace {
 
 /// Those that it drove on, and once each, the others in their footprints.
-std::vector<SegmentIndex> segments_in_sight(const Car& car) {
-  std::vector<SegmentIndex> segments = car.to_read;
+std::vector<ToRead> segments_in_sight(const Car& car) {
+  std::vector<ToRead> all = car.to_read;
   const Footprints* footprints = car.agent.vehicle.footprints;
-  if (footprints == nullptr) return segments;
-  for (const SegmentIndex driven : car.to_read) {
-    for (const SegmentIndex s : (*footprints)[driven]) {
-      if (std::ranges::find(segments, s) == segments.end()) segments.push_back(s);
+  if (footprints == nullptr) return all;
+  for (const ToRead& driven : car.to_read) {
+    for (const SegmentIndex s : (*footprints)[driven.segment]) {
+      if (std::ranges::count(all, s, &ToRead::segment) == 0) all.push_back({s, ToRead::kDetector});
     }
   }
-  return segments;
+  return all;
+}
+
+double speed_in_sight(const ToRead& wanted, const TrafficSource& traffic, const Snapshot& step) {
+  if (const double* own_kmh = std::get_if<double>(&wanted.source)) return *own_kmh;
+  const bool reads_truth = std::get<ToRead::Source>(wanted.source) == ToRead::kTruth;
+  return reads_truth ? step.truth[wanted.segment] : traffic.detector_kmh(wanted.segment);
 }
 
 /// An outlier has nothing to do with the traffic, yet is not so fast that it would be plain to see.
@@ -56,7 +62,7 @@ std::vector<Reading> Sensors::report_recorded(Fleet& fleet, AgentId id, Snapshot
   return readings;
 }
 
-std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, Snapshot& step) {
+std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, const TrafficSource& traffic, Snapshot& step) {
   const Prior& prior = *setup_.prior;
   std::vector<std::vector<Reading>> readings(fleet.size());
   step.observations.clear();
@@ -69,9 +75,10 @@ std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, Snapshot& step) {
     }
     const double noise_variance =
         prior.noise_sd_kmh * prior.noise_sd_kmh + car.agent.vehicle.extra_noise_variance;
-    for (const SegmentIndex s : segments_in_sight(car)) {
+    for (const ToRead& wanted : segments_in_sight(car)) {
+      const SegmentIndex s = wanted.segment;
       if (budget_spent()) break;
-      double speed = speed_to_read(setup_, s, step.time_s, step.truth[s]);
+      double speed = speed_to_read(setup_, s, step.time_s, speed_in_sight(wanted, traffic, step));
       // Drawn even where there is nothing to read, so that runs on one seed stay paired.
       speed += car.noise_kmh * car.noise.normal();
       speed = with_faults(speed, setup_.scenario.fleet[car.state.fleet_group],

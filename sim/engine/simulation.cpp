@@ -60,11 +60,12 @@ class Simulation::State {
         sensors_(*setup_),
         radio_(scenario_.radio, Codec(prior_, scenario_.radio.precision), scenario_.seed,
                fleet_.stations().places()),
-        schedule_({network_, registry, *traffic_, roads_, fleet_, radio_}, step_s_),
+        schedule_({*setup_->map, registry, *traffic_, roads_, fleet_, radio_}, step_s_),
         assessment_(*setup_, registry) {
     schedule_.add(scenario_.events);
     snapshot_.last_visit_s.assign(network_.size(), -kForever);
     fleet_.follow_traces(-step_s_, 0);
+    fleet_.carry(traffic_->take_equipped());
   }
 
   void observe() {
@@ -84,7 +85,7 @@ class Simulation::State {
 
     fleet_.start_and_end_trips();
     agent_steps_ += fleet_.live().size();
-    fuse(sensors_.read(fleet_, snapshot_));
+    fuse(sensors_.read(fleet_, *traffic_, snapshot_));
     const CommonKnowledge common{
         .network = network_,
         .prior = prior_,
@@ -118,6 +119,7 @@ class Simulation::State {
     planning().check(moves);
     cut_short_ = true;
     const Stopwatch whole_step(stepping_s_);
+    traffic_->begin_step(step_s_);
     const Stopwatch plans(planning_s_);
     awaits_moves_ = false;
     planning_->act(moves, *exchange_, tally_);
@@ -144,7 +146,7 @@ class Simulation::State {
         static_cast<double>(agent_steps_) / static_cast<double>(std::max<std::size_t>(steps_, 1)));
     add("observations", sensors_.observations());
     add("empty_readings", sensors_.empty_readings());
-    assessment_.add_to(summary);
+    assessment_.add_to(summary, *traffic_);
     add("bytes_sent", radio_.tally().bytes_sent);
     add("messages_sent", radio_.tally().messages_sent);
     add("messages_dropped", radio_.tally().messages_dropped);

@@ -25,7 +25,7 @@ void IncidentLog::begin(Queue queue, bool generated) {
   ongoing_.push_back({outcomes_.size() - 1, std::move(queue)});
 }
 
-void IncidentLog::follow(const Snapshot& step, const FleetKnowledge& fleet) {
+void IncidentLog::follow(const Snapshot& step, const FleetKnowledge& fleet, const TrafficSource& traffic) {
   std::erase_if(ongoing_, [&](const Ongoing& incident) {
     const IncidentOutcome& outcome = outcomes_[incident.outcome];
     const bool all_know = !std::isnan(outcome.most_agents_knew_s) &&
@@ -39,29 +39,25 @@ void IncidentLog::follow(const Snapshot& step, const FleetKnowledge& fleet) {
     for (const Queue::Member& member : incident.queue.members()) {
       const auto found = readings.find(member.segment);
       if (found == readings.end()) continue;
-      const double loss = incident.queue.loss_of(member, step.time_s);
-      if (loss <= 0 || loss < incident.queue.severity() / 2) continue;
-      note_sighting(incident, *found->second, loss, step.truth[member.segment]);
+      if (const auto slowdown = traffic.slowdown(incident.queue, member)) note_sighting(incident, *found->second, *slowdown);
     }
-    if (!incident.sightings.empty()) note_spread(incident, step.time_s, fleet);
+    if (!incident.sightings.empty()) note_spread(incident, step, fleet);
   }
 }
 
-void IncidentLog::note_sighting(Ongoing& incident, const Observation& reading, double loss,
-                                double truth_kmh) {
-  if (std::isnan(truth_kmh)) return;
+void IncidentLog::note_sighting(Ongoing& incident, const Observation& reading, const Slowdown& slowdown) {
   IncidentOutcome& outcome = outcomes_[incident.outcome];
   if (incident.sightings.empty()) {
     outcome.seen_s = reading.time_s;
     outcome.seen_by = reading.agent;
     outcome.seen_on = reading.segment;
   }
-  const double without_kmh = loss < 1 ? truth_kmh / (1 - loss) : free_flow_kmh_[reading.segment];
   incident.sightings.try_emplace(reading.segment,
-                                 Sighting{reading.time_s, (truth_kmh + without_kmh) / 2});
+                                 Sighting{reading.time_s, (slowdown.with_kmh + slowdown.without_kmh) / 2});
 }
 
-void IncidentLog::note_spread(Ongoing& incident, double time_s, const FleetKnowledge& fleet) {
+void IncidentLog::note_spread(Ongoing& incident, const Snapshot& step, const FleetKnowledge& fleet) {
+  const double time_s = step.time_s;
   IncidentOutcome& outcome = outcomes_[incident.outcome];
   if (fleet.has_stations() && std::isnan(outcome.stations_knew_s) &&
       knows(FleetKnowledge::kStations, incident, fleet)) {
@@ -69,7 +65,7 @@ void IncidentLog::note_spread(Ongoing& incident, double time_s, const FleetKnowl
   }
   const std::span<const AgentId> live = fleet.live_agents();
   const std::size_t asked =
-      std::min(live.size(), free_flow_kmh_.size() > kLargeNetwork ? kMostAskedIfLarge : kMostAsked);
+      std::min(live.size(), step.truth.size() > kLargeNetwork ? kMostAskedIfLarge : kMostAsked);
   std::size_t knowing = 0;
   for (std::size_t i = 0; i < asked && std::isnan(outcome.most_agents_knew_s); ++i) {
     knowing += knows(live[i * live.size() / asked], incident, fleet) ? 1 : 0;

@@ -7,7 +7,7 @@
 #include "sim/metrics/fleet_knowledge.hpp"
 #include "sim/metrics/outcomes.hpp"
 #include "sim/metrics/snapshot.hpp"
-#include "sim/traffic/queue.hpp"
+#include "sim/traffic/traffic_source.hpp"
 
 namespace roadsense {
 
@@ -16,12 +16,9 @@ namespace roadsense {
 /// map shows at least half the slowdown there.
 class IncidentLog {
  public:
-  /// `free_flow_kmh` goes by segment, and must outlive this object.
-  explicit IncidentLog(std::span<const double> free_flow_kmh) : free_flow_kmh_(free_flow_kmh) {}
-
   /// The queue's times count from the start of the run.
   void begin(Queue queue, bool generated);
-  void follow(const Snapshot& step, const FleetKnowledge& fleet);
+  void follow(const Snapshot& step, const FleetKnowledge& fleet, const TrafficSource& traffic);
 
   /// In the order of their beginning.
   std::vector<IncidentOutcome> outcomes() const;
@@ -43,10 +40,9 @@ class IncidentLog {
   };
 
   static bool knows(AgentId holder, Ongoing& incident, const FleetKnowledge& fleet);
-  void note_sighting(Ongoing& incident, const Observation& reading, double loss, double truth_kmh);
-  void note_spread(Ongoing& incident, double time_s, const FleetKnowledge& fleet);
+  void note_sighting(Ongoing& incident, const Observation& reading, const Slowdown& slowdown);
+  void note_spread(Ongoing& incident, const Snapshot& step, const FleetKnowledge& fleet);
 
-  std::span<const double> free_flow_kmh_;
   std::vector<IncidentOutcome> outcomes_;
   std::vector<Ongoing> ongoing_;
 };

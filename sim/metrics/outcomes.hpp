@@ -21,6 +21,9 @@ struct SegmentOutcomes {
   std::vector<double> rmse_kmh;
   std::vector<double> bias_kmh;
   std::vector<double> congested_s;
+  /// These two are of the time after the warm-up. Only traffic with vehicles has a count.
+  std::vector<double> vehicles;
+  std::vector<double> true_speed_kmh;
 };
 
 /// Means over the times at which a listed route was scored.

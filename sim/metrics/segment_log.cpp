@@ -74,6 +74,8 @@ SegmentOutcomes SegmentLog::outcomes() const {
   SegmentOutcomes all{.mean_age_s = mean_age_s()};
   for (const Road& road : roads_) {
     all.readings.push_back(road.readings);
+    all.vehicles.push_back(NAN);
+    all.true_speed_kmh.push_back(ratio(road.truth.sum, road.truth.count));
     all.agent_rmse_kmh.push_back(std::sqrt(ratio(road.own.squared, road.own.count)));
     all.agent_bias_kmh.push_back(ratio(road.own.sum, road.own.count));
     all.rmse_kmh.push_back(std::sqrt(ratio(road.best.squared, road.best.count)));

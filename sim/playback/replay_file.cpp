@@ -113,7 +113,8 @@ Json encode(const SceneInfo& scene_info) {
                {"sd_top_kmh", scene_info.sd_top_kmh},
                {"error_top_kmh", scene_info.error_top_kmh},
                {"age_top_min", scene_info.age_top_min},
-               {"made_up", scene_info.made_up},
+               {"made_up", !scene_info.caveat.empty()},
+{"caveat", scene_info.caveat},
                {"stations", scene_info.stations}});
   return json;
 }
@@ -129,7 +130,7 @@ SceneInfo decode_scene_info(const Json& json) {
           .sd_top_kmh = positive(json.at("sd_top_kmh")),
           .error_top_kmh = positive(json.at("error_top_kmh")),
           .age_top_min = positive(json.at("age_top_min")),
-          .made_up = json.value("made_up", false),
+          .caveat = json.value("caveat", json.value("made_up", false) ? TrafficOptions().caveat() : ""),
           .stations = indices(json.value("stations", Json::array()), network->size())};
 }
 

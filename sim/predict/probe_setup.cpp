@@ -28,7 +28,7 @@ ProbeLog read_with_network(Setup& setup, const std::filesystem::path& observatio
   // An offset counts from the traffic's start where there is any.
   if (!setup.recorded ||
       (setup.recorded->dated && !time.start && log.clock != ProbeClock::simulation)) {
-    date_by_records(time, log);
+    date_by_records(time, log.clock, log.first_s);
   }
   setup.start = resolve_start(time, setup.recorded.get());
   return log;

@@ -26,6 +26,7 @@ bool was_saved_by_a_run(const Value& scenario) {
 /// so it gains the keys whose defaults have changed since.
 void from_version_1(Value& scenario) {
   if (!was_saved_by_a_run(scenario)) return;
+  if (find_in(scenario, "traffic", "file") == nullptr) state_if_absent(scenario.slot("traffic"), "model", "field");
   Value& fleet = scenario.slot("fleet");
   bool replays = false;
   for (Value& group :

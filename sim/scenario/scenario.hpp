@@ -46,14 +46,36 @@ struct SegmentName {
   bool operator==(const SegmentName&) const = default;
 };
 
+enum class TrafficModel { vehicles, field };
+
 struct TrafficOptions {
-  /// Empty for generated traffic.
+  /// Empty for simulated traffic.
   std::optional<SpeedFile> recorded;
   bool freeze = false;
   /// Keep agents to the segments that the recording covers.
   bool covered_only = false;
-  /// Of generated traffic: incidents an hour on a thousand segments.
-  double incident_rate = 4;
+  /// The period of the mean that is scored.
+  std::optional<double> averaging_s;
+
+  // Of simulated traffic. The set-up fills in the first two.
+  std::optional<TrafficModel> model;
+  /// Incidents an hour on a thousand segments.
+  std::optional<double> incident_rate;
+  /// Empty for demand that is made from the map.
+  std::filesystem::path demand;
+  double scale = 1;
+  /// A matrix follows a working day, or these factors for the hours of the run.
+  bool daily_profile = false;
+  std::vector<double> profile;
+  Origin origin;
+
+  // How results name it.
+  std::string_view kind() const { return recorded ? "recorded" : model == TrafficModel::vehicles ? "simulated" : "made up"; }
+  /// For pictures and pages. Empty for a recording.
+  std::string caveat() const {
+    if (model != TrafficModel::vehicles) return recorded ? "" : "Made-up traffic";
+    return demand.empty() ? "Simulated traffic, made-up demand" : "Simulated traffic";
+  }
 };
 
 struct TimeOptions {
@@ -93,7 +115,8 @@ enum class ReplaySpeeds { truth, recorded };
 
 struct FleetGroup {
   std::string name;
-  /// With `replay`, it is the number of recorded vehicles that `share` leaves.
+  /// With `replay`, it is the number of recorded vehicles that `share` leaves. With a share of the
+  /// traffic, it is about how many trips that comes to.
   std::size_t agents = 8;
   double noise_kmh = 3;
   /// Faults that the agents are not told of: an offset, and the share of readings that are random.
@@ -112,13 +135,16 @@ struct FleetGroup {
   /// Empty follows `radio.range`.
   std::optional<double> radio_range_m;
   Footprint footprint;
-  /// These four go with `replay`.
+  /// Of the replayed vehicles, or with no `replay`, of the traffic's trips.
   std::optional<double> share;
+  /// These three go with `replay`.
   std::vector<std::string> types;
   std::optional<double> every_s;
   /// The set-up fills it in: `recorded`, if the file has speeds or they can be worked out.
   std::optional<ReplaySpeeds> speeds;
 
+  bool is_share_of_traffic() const { return share && replay.empty(); }
+  bool is_steered() const { return !share && replay.empty(); }
   bool reads_truth() const { return speeds != ReplaySpeeds::recorded; }
 };
 

@@ -37,9 +37,10 @@ void fill_in(GivenParameters& given, const Parameters& found) {
 std::optional<StudiedHistory> study(const ModelOptions& options, const ModelContext& context,
                                     std::optional<DataSpan>& span, const Warn& warn) {
   if (!options.history && !options.history_from_traffic) return std::nullopt;
+  if (!options.history && context.simulate_history) return study_history(context.simulate_history(), options.mean_kmh, HistoryUse::whole);
   if (!options.history && context.traffic == nullptr) {
     throw options.origin.error(
-        "model.history: 'true' needs a traffic file; name one, or give history a file of its own");
+        "model.history: 'true' needs a traffic file, or a run in traffic of vehicles; name a file, or give history one of its own");
   }
   const SpeedTable own =
       options.history ? read_speeds(*options.history, context.map, warn) : SpeedTable{};

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <functional>
 
 #include "core/base/warn.hpp"
 #include "core/model/prior.hpp"
@@ -26,6 +27,8 @@ struct ModelContext {
   bool can_learn = false;
   /// It works through one support set for the whole network.
   bool has_support = false;
+  /// Earlier days of simulated traffic, for `model.history: true`. Empty where there can be none.
+  std::function<SpeedGrid()> simulate_history = {};
 };
 
 struct PreparedModel {

@@ -94,24 +94,28 @@ Instant resolve_start(const TimeOptions& time, const SpeedTable* recorded) {
   return counted_from(first, time);
 }
 
-void date_by_records(TimeOptions& time, const ProbeLog& log) {
-  if (log.clock == ProbeClock::offset || (time.start && time.start->dated)) return;
-  const Instant first{std::floor(log.first_s), log.clock == ProbeClock::dated};
+void date_by_records(TimeOptions& time, ProbeClock clock, double first_s) {
+  if (clock == ProbeClock::offset || (time.start && time.start->dated)) return;
+  const Instant first{std::floor(first_s), clock == ProbeClock::dated};
   time.start = time.start ? counted_from(first, time) : first;
   time.start_is_time_of_day = !first.dated;
 }
 
-double start_on_clock_of(const ProbeLog& log, const Setup& setup) {
+double start_on_clock(ProbeClock clock, double first_s, const Setup& setup) {
   const double start_s = setup.start.seconds;
-  if (log.clock == ProbeClock::offset) return 0;
-  if (log.clock == ProbeClock::dated) return start_s;
-  if (log.clock == ProbeClock::of_day) return start_s - midnight_before(start_s);
+  if (clock == ProbeClock::offset) return 0;
+  if (clock == ProbeClock::dated) return start_s;
+  if (clock == ProbeClock::of_day) return start_s - midnight_before(start_s);
   // SUMO's clock is that of the traffic file, before traffic.start moved it.
   if (setup.recorded) {
     const std::optional<Instant>& moved = setup.scenario.traffic.recorded->start;
     if (moved || !setup.recorded->dated) return start_s - moved.value_or(Instant{}).seconds;
   }
-  return start_s - midnight_before(start_s) + midnight_before(log.first_s);
+  return start_s - midnight_before(start_s) + midnight_before(first_s);
+}
+
+double start_on_clock_of(const ProbeLog& log, const Setup& setup) {
+  return start_on_clock(log.clock, log.first_s, setup);
 }
 
 double checked_start_on_clock_of(const ProbeLog& log, const Setup& setup, const Warn& warn) {

@@ -11,9 +11,10 @@ namespace roadsense {
 Instant resolve_start(const TimeOptions& time, const SpeedTable* recorded);
 
 /// Where `time.start` has no date, it counts from the first record, if that is on a clock.
-void date_by_records(TimeOptions& time, const ProbeLog& log);
+void date_by_records(TimeOptions& time, ProbeClock clock, double first_s);
 
 /// The time that a record made at `start` would have. Plain seconds count from the start.
+double start_on_clock(ProbeClock clock, double first_s, const Setup& setup);
 double start_on_clock_of(const ProbeLog& log, const Setup& setup);
 
 /// Likewise, and refuses or warns of a log whose clock does not fit the traffic file's.

@@ -19,8 +19,10 @@
 #include "sim/setup/feasibility.hpp"
 #include "sim/setup/history_overlap.hpp"
 #include "sim/setup/model_setup.hpp"
+#include "sim/setup/named_roads.hpp"
 #include "sim/setup/period.hpp"
 #include "sim/setup/task_setup.hpp"
+#include "sim/setup/vehicle_setup.hpp"
 
 namespace roadsense {
 namespace {
@@ -131,11 +133,12 @@ ProbeRecords match_traces(ProbeLog log, const FleetGroup& group, const Setup& se
       .records(group.reads_truth() ? ProbeUse::positions : ProbeUse::reports, warn);
 }
 
-void settle_period(Setup& setup, const Logs& logs, const Warn& warn) {
+void settle_period(Setup& setup, const DemandFile* demand, const Logs& logs, const Warn& warn) {
+  if (demand != nullptr) time_by_trips(setup, *demand);
   TimeOptions& time = setup.scenario.time;
-  // Generated traffic has no date of its own, so it takes that of the fleet's traces.
+  // Simulated traffic has no date of its own, so it takes that of the fleet's traces.
   for (const auto& log : logs) {
-    if (log && !setup.recorded) date_by_records(time, *log);
+    if (log && !setup.recorded) date_by_records(time, log->clock, log->first_s);
   }
   setup.start = resolve_start(time, setup.recorded.get());
   time.duration_s = resolve_duration(setup.scenario, setup.recorded.get(), setup.start, warn);
@@ -165,8 +168,15 @@ struct SetupCache::Caches {
                        std::optional<ReplaySpeeds>>,
             ProbeRecords>
       traces;
+  OnceCache<std::tuple<const RoadMap*, std::filesystem::path, TableOptions>, DemandFile> demands;
+  OnceCache<std::tuple<const RoadMap*, const DemandFile*, Instant, double>,
+            std::shared_ptr<const vehicles::TrafficPlan>>
+      plans;
+  /// What sets earlier simulated days apart.
+  using Days =
+      std::tuple<const vehicles::TrafficPlan*, double, DemandProfile, double, double, double>;
   OnceCache<std::tuple<const RoadMap*, const SpeedTable*, Instant, double, bool, bool, bool,
-                       ModelOptions>,
+                       ModelOptions, Days>,
             PreparedModel>
       models;
   OnceCache<std::tuple<const RoadMap*, Footprint>, Footprints> footprints;
@@ -192,6 +202,25 @@ struct SetupCache::Caches {
                                           : logs.get({&map, group.replay, scenario.probes}, make));
     }
     return read;
+  }
+
+  const DemandFile* demand_of(const Setup& setup, const Warn& warn) {
+    const Scenario& scenario = setup.scenario;
+    if (scenario.traffic.demand.empty()) return nullptr;
+    const auto read = [&] {
+      return read_demand(scenario.traffic.demand, scenario.probes, *setup.map, warn);
+    };
+    return demands.get({setup.map.get(), scenario.traffic.demand, scenario.probes}, read).get();
+  }
+
+  void plan_vehicles(Setup& setup, const DemandFile* demand) {
+    const TrafficOptions& traffic = setup.scenario.traffic;
+    if (traffic.model != TrafficModel::vehicles) return;
+    setup.traffic_plan =
+        *plans.get({setup.map.get(), demand, demand != nullptr ? setup.start : Instant{},
+                    peak_factor(traffic)},
+                   [&] { return plan_traffic(setup, demand); });
+    count_trips(setup);
   }
 
   void find_traces(Setup& setup, const Logs& read, const Warn& warn) {
@@ -234,16 +263,23 @@ struct SetupCache::Caches {
 
   void learn_model(Setup& setup, const Warn& warn) {
     ModelOptions& options = setup.scenario.model;
-    const ModelContext context{*setup.map,
-                               setup.recorded.get(),
-                               setup.start,
-                               best_sensor_noise_kmh(setup.scenario),
-                               setup.scenario.traffic.freeze,
-                               setup.scenario.fusion.learns,
-                               setup.scenario.fusion.has_support};
+    ModelContext context{*setup.map,
+                         setup.recorded.get(),
+                         setup.start,
+                         best_sensor_noise_kmh(setup.scenario),
+                         setup.scenario.traffic.freeze,
+                         setup.scenario.fusion.learns,
+                         setup.scenario.fusion.has_support};
+    Days days;
+    if (setup.traffic_plan && options.history_from_traffic) {
+      const TrafficDay day = traffic_day(setup);
+      days = {setup.traffic_plan.get(), day.scale,       day.profile,
+              day.duration_s,           day.averaging_s, day.incident_rate};
+      context.simulate_history = [&] { return earlier_days(setup); };
+    }
     const auto model =
         models.get({&context.map, context.traffic, context.start, context.sensor_noise_kmh,
-                    context.frozen, context.can_learn, context.has_support, options},
+                    context.frozen, context.can_learn, context.has_support, options, days},
                    [&] { return prepare_model(options, context, warn); });
     setup.prior = model->prior;
     options = model->options;
@@ -272,9 +308,13 @@ std::shared_ptr<const Setup> SetupCache::prepare(const Scenario& scenario, const
   setup->scenario = scenario;
   warn_of_idle_keys(scenario, warn);
   setup->map = map(scenario.network, warn);
+  settle_traffic_model(setup->scenario, setup->map->network);
+  tell_of_road_events(scenario, *setup->map, warn);
   const Logs logs = caches_->read_data(*setup, warn);
-  settle_period(*setup, logs, warn);
+  const DemandFile* demand = caches_->demand_of(*setup, warn);
+  settle_period(*setup, demand, logs, warn);
   check_feasible(setup->scenario, setup->map->network);
+  caches_->plan_vehicles(*setup, demand);
   caches_->find_traces(*setup, logs, warn);
   caches_->set_task(*setup, warn);
   caches_->learn_model(*setup, warn);

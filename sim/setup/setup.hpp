@@ -9,14 +9,20 @@
 
 namespace roadsense {
 
+namespace vehicles {
+struct TrafficPlan;
+}
+
 /// All that is read or learned before a run. It is immutable, and none of it depends on the seed.
 struct Setup {
   /// With the start, the duration and every learned value filled in: it repeats the run.
   Scenario scenario;
   std::shared_ptr<const RoadMap> map;
-  /// Null for generated traffic.
+  /// Null for simulated traffic.
   std::shared_ptr<const SpeedTable> recorded;
-  /// `time.start` on the recording's clock; for generated traffic, on the clock of its day.
+  /// Null unless the traffic is of vehicles.
+  std::shared_ptr<const vehicles::TrafficPlan> traffic_plan;
+  /// `time.start` on the recording's clock; for simulated traffic, on the clock of its day.
   Instant start;
   std::shared_ptr<const Prior> prior;
   /// False if the prior's usual speeds are only a guess.

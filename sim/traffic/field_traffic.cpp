@@ -9,25 +9,53 @@
 namespace roadsense {
 
 FieldTraffic::FieldTraffic(const Network& network, std::unique_ptr<SpeedField> field,
-                           double start_s, bool frozen, std::span<const double> free_flow_kmh)
+                           FieldClock clock, std::span<const double> free_flow_kmh)
     : network_(network),
       source_(std::move(field)),
-      start_s_(start_s),
-      frozen_(frozen),
+      start_s_(clock.start_s),
+      frozen_(clock.frozen),
       free_flow_kmh_(free_flow_kmh),
-      speeds_kmh_(network.size()) {}
+      speeds_kmh_(network.size()),
+      averaging_s_(clock.frozen ? 0 : clock.averaging_s),
+      sample_s_(averaging_s_ / std::clamp(std::ceil(averaging_s_ / clock.sample_s), 1.0, 60.0)) {}
 
 std::span<const double> FieldTraffic::advance_to(double time_s) {
   now_s_ = time_s;
+  if (averaging_s_ == 0) {
+    sample(time_s);
+    return speeds_kmh_;
+  }
+  const double from_s = time_s - averaging_s_ + sample_s_ / 2;
+  samples_.erase(samples_.begin(), samples_.lower_bound(from_s));
+  for (double back = std::round(averaging_s_ / sample_s_) - 1; back >= 0; back -= 1) {
+    const double moment_s = time_s - back * sample_s_;
+    if (back > 0 && !samples_.empty() && moment_s < samples_.rbegin()->first + sample_s_ / 2) continue;
+    sample(moment_s);
+    samples_[moment_s] = speeds_kmh_;
+  }
+  means_kmh_.resize(speeds_kmh_.size());
+  for (std::size_t s = 0; s < means_kmh_.size(); ++s) {
+    double sum_kmh = 0;
+    double count = 0;
+    for (const auto& [moment_s, speeds_kmh] : samples_) {
+      if (std::isnan(speeds_kmh[s])) continue;
+      sum_kmh += speeds_kmh[s];
+      count += 1;
+    }
+    means_kmh_[s] = count > 0 ? sum_kmh / count : NAN;
+  }
+  return means_kmh_;
+}
+
+void FieldTraffic::sample(double time_s) {
   source_->speeds_at(start_s_ + (frozen_ ? 0 : time_s), speeds_kmh_);
   std::erase_if(queues_, [&](const Queue& queue) { return queue.gone(time_s); });
-  if (queues_.empty() && closures_.empty()) return speeds_kmh_;
+  if (queues_.empty() && closures_.empty()) return;
 
   std::vector<double> shares(speeds_kmh_.size(), 1);
   for (const Queue& queue : queues_) queue.slow(time_s, shares);
   for (const auto& closure : closures_) closure.second.slow(time_s, shares);
   for (std::size_t s = 0; s < shares.size(); ++s) speeds_kmh_[s] *= shares[s];
-  return speeds_kmh_;
 }
 
 void FieldTraffic::start_incident(SegmentIndex segment, double duration_s, double severity) {
@@ -57,27 +85,34 @@ void FieldTraffic::set_closed(SegmentIndex segment, bool closed) {
   }
 }
 
+std::optional<Slowdown> FieldTraffic::slowdown(const Queue& incident, const Queue::Member& member) const {
+  const double loss = incident.loss_of(member, now_s_);
+  const double with_kmh = speeds_kmh_[member.segment];
+  if (loss <= 0 || loss < incident.severity() / 2 || std::isnan(with_kmh)) return {};
+  return Slowdown{with_kmh, loss < 1 ? with_kmh / (1 - loss) : free_flow_kmh_[member.segment]};
+}
+
 double FieldTraffic::crossing_s(SegmentIndex s) const {
   return driving_time_s(network_.segment(s).length_m,
                         std::isnan(speeds_kmh_[s]) ? free_flow_kmh_[s] : speeds_kmh_[s]);
 }
 
-bool FieldTraffic::reaches_junction(AgentId /*id*/, RoadPosition position, double step_s) const {
-  return (1 - position.share) * crossing_s(position.segment) < step_s;
+bool FieldTraffic::reaches_junction(AgentId /*id*/, RoadPosition position) const {
+  return (1 - position.share) * crossing_s(position.segment) < step_s_;
 }
 
-RoadPosition FieldTraffic::drive(AgentId id, RoadPosition position, double step_s,
+Drive FieldTraffic::drive(AgentId id, RoadPosition position,
                                  const Turn& turn) {
   // When it was, or will be, at the start of its segment, counted from the step's start.
   double entered_s = -position.share * crossing_s(position.segment);
-  for (bool junction = reaches_junction(id, position, step_s); junction;) {
+  for (bool junction = reaches_junction(id, position); junction;) {
     entered_s += crossing_s(position.segment);
     const auto next = turn(entered_s);
-    if (!next) return position;
+    if (!next) return {position};
     position = {*next, 1};
-    junction = entered_s + crossing_s(*next) < step_s;
+    junction = entered_s + crossing_s(*next) < step_s_;
   }
-  return {position.segment, (step_s - entered_s) / crossing_s(position.segment)};
+  return {{position.segment, (step_s_ - entered_s) / crossing_s(position.segment)}};
 }
 
 }  // namespace roadsense

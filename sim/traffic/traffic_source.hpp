@@ -24,6 +24,54 @@ struct RoadPosition {
   double share = 0.5;
 };
 
+/// One vehicle's speed over one whole segment.
+struct TimedPassage {
+  SegmentIndex segment = 0;
+  double speed_kmh = 0;
+};
+
+/// What one of the fleet's vehicles did in a step.
+struct Drive {
+  RoadPosition position;
+  /// The segments that it completed. Empty where it has no speeds of its own to tell, as it stands
+  /// still or the traffic has no vehicles: it then reads the traffic around it.
+  std::optional<std::vector<TimedPassage>> passages = {};
+};
+
+/// What one of the traffic's own vehicles, which carries a sensor, did in a step.
+struct EquippedDrive {
+  /// Its number among the trips of the run.
+  std::uint64_t trip = 0;
+  /// The place of its share among those that the traffic was made with.
+  std::size_t share = 0;
+  Drive drive;
+  bool has_ended = false;
+};
+
+/// By segment, since the traffic began.
+struct TrafficTotals {
+  /// Those that have entered it.
+  std::vector<double> vehicles;
+  /// Driven on it by all of them, and spent on it.
+  std::vector<double> metres;
+  std::vector<double> seconds;
+};
+
+/// Of the trips that began during the run.
+struct TripTally {
+  double trips = 0;
+  double arrivals = 0;
+  /// They were stuck for minutes, or closures left them no way.
+  double removals = 0;
+  /// Summed over the arrivals.
+  double trip_time_s = 0;
+};
+
+struct Slowdown {
+  double with_kmh = 0;
+  double without_kmh = 0;
+};
+
 /// The traffic of one run. It is told of closures, incidents and the fleet's vehicles, and moves
 /// those. It is the truth: only sensors and scoring may see it. Times count from the start of the
 /// run, and never go back.
@@ -43,12 +91,23 @@ class TrafficSource {
   /// Those that have begun since the last call.
   virtual std::vector<TrafficIncident> take_new_incidents() = 0;
 
+  /// Empty unless the incident plainly shows on that segment now.
+  virtual std::optional<Slowdown> slowdown(const Queue& incident, const Queue::Member& member) const = 0;
+  /// What a sensor at the roadside has read since the last step; NaN if no vehicle passed.
+  virtual double detector_kmh(SegmentIndex segment) const = 0;
+
+  /// Runs the traffic through the step that begins at the present time. The next three tell of it.
+  virtual void begin_step(double step_s) = 0;
   /// Whether `drive` will ask for a turn. Any number of threads may call it.
-  virtual bool reaches_junction(AgentId id, RoadPosition position, double step_s) const = 0;
-  /// Moves one of the fleet's vehicles through the step that begins at the present time, and
-  /// returns where it gets to.
-  virtual RoadPosition drive(AgentId id, RoadPosition position, double step_s,
-                             const Turn& turn) = 0;
+  virtual bool reaches_junction(AgentId id, RoadPosition position) const = 0;
+  /// Moves one of the fleet's vehicles through the step.
+  virtual Drive drive(AgentId id, RoadPosition position, const Turn& turn) = 0;
+  /// Before the first step, those that are on the road.
+  virtual std::vector<EquippedDrive> take_equipped() { return {}; }
+
+  // Both are empty where the traffic has no vehicles.
+  virtual std::optional<TrafficTotals> totals() const { return {}; }
+  virtual std::optional<TripTally> trips() const { return {}; }
 };
 
 }  // namespace roadsense

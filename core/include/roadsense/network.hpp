@@ -31,6 +31,18 @@ enum class RoadClass : std::uint8_t {
   unknown
 };
 
+/// What governs the junction at a segment's end, for the traffic on that segment.
+enum class Control : std::uint8_t {
+  unknown,
+  /// It need not stop.
+  priority,
+  /// No road there has priority over the others.
+  equal,
+  give_way,
+  stop,
+  signal
+};
+
 /// One direction of a road between two junctions.
 struct Segment {
   std::string id;
@@ -42,6 +54,10 @@ struct Segment {
   std::optional<double> speed_limit_kmh;
   int lanes = 1;
   RoadClass road_class = RoadClass::unknown;
+  /// As the source has it.
+  Control control = Control::unknown;
+  /// Vehicles an hour on all its lanes, where the source gives that.
+  std::optional<double> capacity_vph = {};
 };
 
 /// A legal move from the end of one segment onto another.

@@ -7,6 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "core/road/demand_table.hpp"
+#include "core/road/junctions.hpp"
+
 namespace roadsense {
 
 class Projection;
@@ -38,6 +41,9 @@ struct RoadMap {
   std::vector<std::pair<std::string, std::string>> copies;
   /// The lines, each in its direction of driving, along which buses may go and cars may not.
   std::vector<std::vector<Point>> bus_ways;
+  /// These two may also name segments that were cut away.
+  std::vector<Zone> zones;
+  std::vector<StatedTurn> turns;
 };
 
 }  // namespace roadsense

@@ -214,7 +214,23 @@ Junctions::Id Junctions::id_of(const std::string& name) {
 
 void Junctions::add(SegmentIndex segment, Id from, Id to) { ends_.push_back({segment, from, to}); }
 
+void Junctions::list_zones(NetworkDraft& draft) const {
+  std::unordered_multimap<Id, std::size_t> exit_of;
+  std::unordered_multimap<Id, std::size_t> entry_of;
+  for (const auto& [id, junctions] : zones_) {
+    for (const Id junction : junctions.exits) exit_of.emplace(junction, draft.zones.size());
+    for (const Id junction : junctions.entries) entry_of.emplace(junction, draft.zones.size());
+    draft.zones.push_back({id});
+  }
+  for (const Ends& road : ends_) {
+    const std::string& id = draft.segments[road.segment].id;
+    for (auto [zone, end] = exit_of.equal_range(road.from); zone != end; ++zone) draft.zones[zone->second].exits.push_back(id);
+    for (auto [zone, end] = entry_of.equal_range(road.to); zone != end; ++zone) draft.zones[zone->second].entries.push_back(id);
+  }
+}
+
 void Junctions::link(NetworkDraft& draft) const {
+  list_zones(draft);
   const auto by_start = [](const Ends& a, const Ends& b) { return a.from < b.from; };
   std::vector<Ends> leaving = ends_;
   std::stable_sort(leaving.begin(), leaving.end(), by_start);
@@ -262,7 +278,7 @@ RoadMap finish_network(NetworkDraft draft, const NetworkOptions& options) {
           std::move(draft.left_out_ids),
           std::move(draft.osm_stretches),
           std::move(draft.copies),
-          std::move(draft.bus_ways)};
+          std::move(draft.bus_ways), std::move(draft.zones), std::move(draft.turns)};
 }
 
 }  // namespace roadsense

@@ -23,6 +23,8 @@ struct NetworkDraft {
   std::vector<OsmStretch> osm_stretches;
   std::vector<std::pair<std::string, std::string>> copies;
   std::vector<std::vector<Point>> bus_ways;
+  std::vector<Zone> zones;
+  std::vector<StatedTurn> turns;
 
   /// Both throw an InputError, with the cause alone, past the limits.
   SegmentIndex add(Segment segment);
@@ -50,6 +52,9 @@ class Junctions {
   void allow_turn(Id junction, SegmentIndex from, SegmentIndex to) {
     listed_[junction].emplace(from, to);
   }
+  /// Trips from that zone may start at the junction, or trips to it end there.
+  void add_zone_exit(const std::string& zone, Id junction) { zones_[zone].exits.insert(junction); }
+  void add_zone_entry(const std::string& zone, Id junction) { zones_[zone].entries.insert(junction); }
   void link(NetworkDraft& draft) const;
 
  private:
@@ -58,10 +63,17 @@ class Junctions {
     Id from;
     Id to;
   };
+  struct ZoneJunctions {
+    std::set<Id> exits;
+    std::set<Id> entries;
+  };
+
+  void list_zones(NetworkDraft& draft) const;
 
   std::unordered_map<std::string, Id> ids_;
   std::vector<Ends> ends_;
   std::map<Id, std::set<std::pair<SegmentIndex, SegmentIndex>>> listed_;
+  std::map<std::string, ZoneJunctions> zones_;
 };
 
 /// Applies the bounding box and the classes of `options`. Faults carry the cause alone.

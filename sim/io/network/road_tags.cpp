@@ -167,7 +167,23 @@ Road read_road(const Tags& tags) {
   read_directions(tags, road);
   read_lanes(tags, road);
   read_limits(tags, road);
+  road.is_roundabout = tags("junction") == "roundabout";
+  road.capacity_vph = plausible_capacity_vph(parse_number(tags("capacity")).value_or(0));
   return road;
+}
+
+Control control_of(std::string_view kind) {
+  const std::string word = lower_case(trim(kind));
+  if (is_one_of(word, {"traffic_signals", "signal", "signals", "signal_with_rtor", "traffic_light"})) return Control::signal;
+  if (is_one_of(word, {"stop", "4_stop", "stop_2_way", "stop_4_way"})) return Control::stop;
+  if (is_one_of(word, {"give_way", "yield"})) return Control::give_way;
+  if (is_one_of(word, {"mini_roundabout", "equal"})) return Control::equal;
+  return word == "priority" ? Control::priority : Control::unknown;
+}
+
+std::optional<double> plausible_capacity_vph(double vph) {
+  constexpr double kMostVph = 75'000;
+  return vph >= 1 ? std::optional(std::min(vph, kMostVph)) : std::nullopt;
 }
 
 int total_lanes(const Tags& tags) { return parse_lanes(tags("lanes")).value_or(1); }
@@ -176,7 +192,9 @@ Segment segment_of(const Road& road, const Carriageway& side) {
   return {.name = road.name,
           .speed_limit_kmh = side.speed_limit_kmh,
           .lanes = side.lanes,
-          .road_class = road.road_class};
+          .road_class = road.road_class,
+          .control = road.is_roundabout ? Control::priority : Control::unknown,
+          .capacity_vph = road.capacity_vph};
 }
 
 RoadClass road_class_of(std::string_view kind) {

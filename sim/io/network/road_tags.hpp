@@ -38,11 +38,20 @@ struct Road {
   Carriageway backward;
   /// A `maxspeed` that gave no limit, so that the class's default stands in for it.
   std::string unread_maxspeed;
+  bool is_roundabout = false;
+  /// Of each direction.
+  std::optional<double> capacity_vph;
 };
 
 /// Why cars cannot use the road. It is empty if they can.
 std::string_view why_not_drivable(const Tags& tags);
 Road read_road(const Tags& tags);
+/// Knows OpenStreetMap's `highway` values for nodes, and words such as `signal` and `yield`.
+Control control_of(std::string_view kind);
+
+/// Empty for 0, by which models say that none is known. Their 99999 becomes that of thirty lanes.
+std::optional<double> plausible_capacity_vph(double vph);
+
 /// Of both directions together.
 int total_lanes(const Tags& tags);
 /// With no id, shape or length yet.

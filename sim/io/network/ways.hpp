@@ -2,6 +2,7 @@
 
 #include "sim/io/network/network_draft.hpp"
 #include "sim/io/network/road_tags.hpp"
+#include "sim/io/network/traffic_signs.hpp"
 
 // Whole roads, as OpenStreetMap and GeoJSON have them, and how they become segments.
 namespace roadsense {
@@ -14,6 +15,7 @@ struct Vertex {
   Point point;
   /// Cars can only turn back here.
   bool is_barrier = false;
+  TrafficSign sign = {};
 };
 
 struct Way {

@@ -31,6 +31,8 @@ constexpr std::size_t kOsmNodes = 400'000'000;
 /// Times by segments, in a table of speeds.
 constexpr std::size_t kSpeeds = 2'000'000'000;
 constexpr std::size_t kTimes = 100'000'000;
+/// In a table of demand, and in an hour of a run.
+constexpr std::size_t kTrips = 20'000'000;
 constexpr std::size_t kProbeRecords = 100'000'000;
 
 /// Of a coordinate or a length.

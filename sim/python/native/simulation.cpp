@@ -169,7 +169,7 @@ class BoundSimulation {
       agents.append(nb::make_tuple(group.name, !group.replay.empty(), group.policy.has_value()));
     };
     for (const FleetGroup& group : scenario.fleet) {
-      for (std::size_t i = 0; i < group.agents; ++i) add(group);
+      for (std::size_t i = 0; i < group.agents && !group.is_share_of_traffic(); ++i) add(group);
     }
     std::multimap<double, std::string> joins;
     for (const Event& happening : scenario.events) {
@@ -179,7 +179,7 @@ class BoundSimulation {
     }
     for (const auto& join : joins) {
       add(*std::find_if(scenario.fleet.begin(), scenario.fleet.end(), [&](const FleetGroup& group) {
-        return group.replay.empty() && (join.second.empty() || group.name == join.second);
+        return group.is_steered() && (join.second.empty() || group.name == join.second);
       }));
     }
     return agents;

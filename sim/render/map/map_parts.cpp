@@ -100,15 +100,16 @@ void draw_heading(Canvas& canvas, const std::string& title, const std::string& s
   canvas.text({x, card.y + 42 * ui}, subtitle, small);
 }
 
-void draw_made_up_label(Canvas& canvas, bool under_heading, const Camera& camera) {
+void draw_caveat(Canvas& canvas, const std::string& caveat, bool under_heading, const Camera& camera) {
+  if (caveat.empty()) return;
   const double ui = camera.ui_scale;
   const TextStyle style{12 * ui, {48, 30, 0}, Align::centre, true};
-  const double width = canvas.text_width(kMadeUpLabel, style) + 18 * ui;
+  const double width = canvas.text_width(caveat, style) + 18 * ui;
   const Box label{camera.pane.right() - kMargin * ui - width,
                   camera.pane.y + (kMargin + (under_heading ? kHeadingHeight + 4 : 8)) * ui, width,
                   22 * ui};
   canvas.fill(label, {255, 206, 112}, 5 * ui);
-  canvas.text(label.centre(), kMadeUpLabel, style);
+  canvas.text(label.centre(), caveat, style);
 }
 
 void draw_station(Canvas& canvas, Pixel at, const Camera& camera) {

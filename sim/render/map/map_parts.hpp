@@ -8,7 +8,6 @@
 // The parts of a map, the same in a picture and in the window.
 namespace roadsense {
 
-inline constexpr const char* kMadeUpLabel = "Made-up traffic";
 
 /// A camera that shows all roads in `pane`, as large as the title and the legend allow.
 Camera fitted_camera(const RoadShapes& roads, Box pane, double ui_scale);
@@ -22,7 +21,7 @@ void draw_roads(Canvas& canvas, const RoadShapes& roads, const Layer& layer, con
 void draw_heading(Canvas& canvas, const std::string& title, const std::string& subtitle, Align side,
                   const Camera& camera);
 /// Under the heading at the top right, or in its place: the warning that the traffic is generated.
-void draw_made_up_label(Canvas& canvas, bool under_heading, const Camera& camera);
+void draw_caveat(Canvas& canvas, const std::string& caveat, bool under_heading, const Camera& camera);
 /// A mast.
 void draw_station(Canvas& canvas, Pixel at, const Camera& camera);
 /// At the bottom left.

@@ -31,7 +31,7 @@ void draw_map(Canvas& canvas, const Network& network, const Layer& layer,
   draw_roads(canvas, roads, layer, camera);
   draw_street_names(canvas, roads, camera);
   draw_pins(canvas, options.pins, roads, camera);
-  if (options.made_up) draw_made_up_label(canvas, false, camera);
+  draw_caveat(canvas, options.caveat, false, camera);
   draw_heading(canvas, layer.title, options.subtitle, Align::left, camera);
   draw_legend(canvas, layer, camera);
   draw_scale_bar(canvas, camera);

@@ -22,7 +22,7 @@ struct PictureOptions {
   int height = 1200;
   bool light = false;
   /// The traffic is generated.
-  bool made_up = false;
+  std::string caveat = {};
   std::vector<MapPin> pins;
 };
 

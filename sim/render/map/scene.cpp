@@ -92,7 +92,7 @@ void draw_above_roads(Canvas& canvas, const Scene& scene, const std::vector<Laye
                fmt::format("{}step {}", time_starts > 0 ? clock.substr(0, time_starts) + "· " : "",
                            scene.moment.now->step),
                Align::right, cameras.back());
-  if (scene.scene_info.made_up) draw_made_up_label(canvas, true, cameras.back());
+  draw_caveat(canvas, scene.scene_info.caveat, true, cameras.back());
   draw_scale_bar(canvas, cameras.back());
 }
 

@@ -32,7 +32,7 @@ std::string SceneInfo::clock_at(double time_s) const {
   const auto second = static_cast<long>(clock_s - 86400 * std::floor(clock_s / 86400));
   std::string text = fmt::format("{:02}:{:02}", second / 3600, second / 60 % 60);
   if (std::fmod(step_s, 60) != 0) text += fmt::format(":{:02}", second % 60);
-  return start.dated && !made_up ? format_date(clock_s) + " " + text : text;
+  return start.dated && caveat.empty() ? format_date(clock_s) + " " + text : text;
 }
 
 std::string SceneInfo::period_until(double time_s) const {
@@ -44,7 +44,7 @@ std::string SceneInfo::period_until(double time_s) const {
 }
 
 SceneInfo clock_of(const Setup& setup) {
-  return {.start = setup.start, .step_s = setup.scenario.time.step_s, .made_up = !setup.recorded};
+  return {.start = setup.start, .step_s = setup.scenario.time.step_s, .caveat = setup.scenario.traffic.caveat()};
 }
 
 SceneInfo make_scene_info(const Setup& setup, std::size_t planned_steps) {
@@ -65,7 +65,7 @@ SceneInfo make_scene_info(const Setup& setup, std::size_t planned_steps) {
           .sd_top_kmh = sd_top_kmh,
           .error_top_kmh = round_top(top_for_most(setup.free_flow_kmh) / 4),
           .age_top_min = round_top(std::min(duration_s, 60 * step_s) / 60),
-          .made_up = !setup.recorded,
+          .caveat = setup.scenario.traffic.caveat(),
           .stations = std::move(stations)};
 }
 

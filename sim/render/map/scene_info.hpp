@@ -20,12 +20,12 @@ struct SceneInfo {
   double sd_top_kmh = 1;
   double error_top_kmh = 1;
   double age_top_min = 1;
-  /// The traffic is generated.
-  bool made_up = false;
+  /// Says that the traffic is not real. Empty for a recording.
+  std::string caveat = {};
   /// Where the base stations stand.
   std::vector<SegmentIndex> stations;
 
-  /// `07:15` or `2012-03-06 07:15`, with seconds where steps are not whole minutes. Made-up
+  /// `07:15` or `2012-03-06 07:15`, with seconds where steps are not whole minutes. Simulated
   /// traffic has no date.
   std::string clock_at(double time_s) const;
   /// From the start, as in `2012-03-06 07:15 to 09:00`.

@@ -13,9 +13,9 @@ using namespace event;
 
 Binding incident(Incident& o) {
   const Keys rows{
-      {"segment", segment(o.segment), "Where."},
+      {"segment", segment(o.segment), "A segment, a street or an OpenStreetMap way."},
       {"duration", quantity(o.duration_s, kDuration), "How long."},
-      {"severity", quantity(o.severity, kShare), "The share of its speed that the segment loses."},
+      {"severity", quantity(o.severity, kShare), "The share of its capacity and speed that the road loses."},
   };
   return block(rows, "segment").then([&o](const Entry& entry) {
     if (o.segment.id.empty()) throw entry.error("needs a 'segment'");
@@ -43,8 +43,8 @@ Keys actions(decltype(Event::action)& o, const Registry& registry) {
   const auto blackout = [](Blackout& a) { return quantity(a.duration_s, kDuration); };
   const auto new_policy = [&registry](SwitchPolicy& a) { return policy(a.policy, registry); };
   return {
-      {"close", alternative<Close>(o, place), "Close this segment."},
-      {"reopen", alternative<Reopen>(o, place), "Reopen this segment."},
+      {"close", alternative<Close>(o, place), "Close this segment, street or OpenStreetMap way."},
+      {"reopen", alternative<Reopen>(o, place), "Reopen it."},
       {"incident", alternative<Incident>(o, incident), "Start an incident."},
       {"fail", alternative<Fail>(o, fail), "This agent fails."},
       {"join", alternative<Join>(o, join), "An agent joins this group."},

@@ -24,8 +24,11 @@ void finish_group(FleetGroup& o, const Entry& entry) {
   if (!o.replay.empty() && (o.policy || !o.start.empty())) {
     throw entry.error("agents that replay traces take no 'policy' and no 'start'");
   }
-  if (o.replay.empty() && (o.share || !o.types.empty() || o.every_s || o.speeds)) {
-    throw entry.error("'share', 'types', 'every' and 'speeds' are for a group with 'replay'");
+  if (o.replay.empty() && (!o.types.empty() || o.every_s || o.speeds)) {
+    throw entry.error("'types', 'every' and 'speeds' are for a group with 'replay'");
+  }
+  if (o.is_share_of_traffic() && (o.policy || !o.start.empty() || o.budget || o.depot)) {
+    throw entry.error("a share of the traffic drives its own trips, and takes no 'policy', 'start', 'budget' or 'depot'");
   }
   if (!o.replay.empty() && (o.budget || o.depot)) {
     throw entry.error("agents that replay traces take no 'budget' and no 'depot'");
@@ -68,14 +71,14 @@ Binding group(FleetGroup& o, const Registry& registry) {
   const auto own_policy = [&registry](PolicyChoice& p) { return policy(p, registry); };
   const Keys rows{
       {"name", text(o.name), "For events and overrides."},
-      {"agents", count(o.agents, 1, limit::kAgents), "How many."},
+      {"agents", count(o.agents, 1, limit::kAgents).written_if(!o.is_share_of_traffic()), "How many."},
       {"noise", quantity(o.noise_kmh, kSpeed), "The sensor's standard deviation."},
       {"bias", quantity(o.bias_kmh, kBias), "Added to every reading, unknown to the agents."},
       {"outliers", quantity(o.outlier_share, kShare), "The share of readings that are random."},
       {"motion", choice(o.motion, kMotions), "One segment a step, or at the true speed."},
       {"start", segments(o.start), "Where the first agents start."},
       {"replay", path(o.replay), "Recorded traces to follow."},
-      {"share", quantity(o.share, kSomeShare), "Of the recorded vehicles, drawn by the seed."},
+      {"share", quantity(o.share, kSomeShare), "Of the traffic's trips, or of the replayed vehicles."},
       {"types", list(o.types, &literal), "Replay only the vehicles of these types."},
       {"every", quantity(o.every_s, kDuration), "Keep one fix of each vehicle this often."},
       {"speeds", choice(o.speeds, kReplaySpeeds), "Read the true speeds, or report the recorded."},
@@ -93,12 +96,15 @@ Binding group(FleetGroup& o, const Registry& registry) {
 void check_fleet(const std::vector<FleetGroup>& groups, const Entry& entry) {
   std::set<std::string> names;
   std::size_t agents = 0;
+  double share = 0;
   for (std::size_t g = 0; g < groups.size(); ++g) {
     if (!groups[g].name.empty() && !names.insert(groups[g].name).second) {
       throw entry.items()[g].error(fmt::format("two groups are named '{}'", groups[g].name));
     }
     agents += groups[g].agents;
+    if (groups[g].is_share_of_traffic()) share += groups[g].share.value_or(0);
   }
+  if (share > 1) throw entry.error("its shares of the traffic add up to more than 1");
   if (agents == 0 || agents > limit::kAgents) {
     throw entry.error(fmt::format("must have 1 to {} agents, not {}", limit::kAgents, agents));
   }

@@ -49,9 +49,6 @@ Binding fusion(FusionMethod& o, const Registry& registry) {
 
 void check_whole(const Scenario& o, const Entry& entry) {
   if (o.network == NetworkOptions{}) throw entry.error("'network' is missing");
-  if (o.model.history_from_traffic && !o.traffic.recorded) {
-    throw o.model.origin.error("model.history: 'true' needs a traffic.file to take it from");
-  }
 }
 
 }  // namespace
@@ -64,7 +61,7 @@ Binding scenario(Scenario& o, const Registry& registry) {
       {"name", literal(o.name), "For titles."},
       {"seed", count(o.seed), "Fixes every random draw."},
       {"network", network(o.network), "A file, two tables, or a generated city."},
-      {"traffic", traffic(o.traffic), "The hidden truth. With no file, it is generated."},
+      {"traffic", traffic(o.traffic), "The hidden truth. With no file, it is simulated."},
       {"probes", block(probes(o.probes)), "How to read --observations and fleet.replay."},
       {"time", timing(o.time), "When the run takes place."},
       {"fleet", fleet(o.fleet, registry), "A number of agents, one group, or a list of groups."},

@@ -1,8 +1,21 @@
 #include <memory>
+#include <array>
 
 #include "sim/scenario/keys/blocks.hpp"
 
 namespace roadsense::keys {
+
+namespace {
+
+constexpr std::array<std::string_view, 2> kTrafficModels{"vehicles", "field"};
+constexpr std::array<std::string_view, 2> kProfiles{"flat", "daily"};
+
+Binding profile(TrafficOptions& o) {
+  const auto factor = [](double& value) { return quantity(value, {Dimension::none, 0, 1000}); };
+  return either(is_list, list(o.profile, factor), choice(o.daily_profile, kProfiles).written_if(o.daily_profile));
+}
+
+}  // namespace
 
 Binding traffic(TrafficOptions& o) {
   // The file's keys stand in this block, and go here until it is known that there is a file.
@@ -10,19 +23,25 @@ Binding traffic(TrafficOptions& o) {
   Keys file = speed_file(o.recorded ? *o.recorded : *source);
   for (Key& key : file) key.binding = key.binding.written_if(o.recorded.has_value());
 
-  const auto check_generated = [source](const Entry& entry) {
-    if (!source->file.empty()) throw entry.error("applies to generated traffic only");
+  const auto simulated = [source, is_simulated = !o.recorded](const Binding& binding) {
+    return binding
+        .then([source](const Entry& entry) {
+          if (!source->file.empty()) throw entry.error("applies to simulated traffic only, and there is a 'file'");
+        })
+        .written_if(is_simulated);
   };
   const Keys rows{
-      {"incident_rate",
-       quantity(o.incident_rate, {Dimension::none, 0, 1000})
-           .then(check_generated)
-           .written_if(!o.recorded),
-       "Generated incidents an hour on a thousand segments."},
+      {"model", simulated(choice(o.model, kTrafficModels)), "Single vehicles on trips, or a formula."},
+      {"demand", simulated(path(o.demand)), "A table of trips or a matrix. Left out, it is made from the map."},
+      {"scale", simulated(quantity(o.scale, {Dimension::none, 0, 1000})).written_if(o.scale != 1), "Multiplies the demand."},
+      {"profile", simulated(profile(o)), "How a matrix changes: daily, or a factor for each hour of the run."},
+      {"incident_rate", simulated(quantity(o.incident_rate, {Dimension::none, 0, 1000})), "Random incidents an hour on a thousand segments."},
+      {"averaging", quantity(o.averaging_s, {Dimension::time, 1, 6 * 3600}), "The period of the mean speed that is scored."},
       {"freeze", flag(o.freeze), "Hold the field as it is at time.start."},
       {"covered_only", flag(o.covered_only), "Keep agents to the segments that the file covers."},
   };
   return block(joined(file, rows), "file").then([&o, source](const Entry& entry) {
+    o.origin = entry.value().origin;
     if (!source->file.empty()) {
       o.recorded = *source;
     } else if (*source != SpeedFile{}) {

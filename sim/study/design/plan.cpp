@@ -143,7 +143,7 @@ void check_policy_is_used(const Plan& plan) {
   if (std::none_of(plan.factors.begin(), plan.factors.end(), is_policy)) return;
   for (const Combination& combination : plan.combinations) {
     for (const FleetGroup& group : combination.scenario.fleet) {
-      if (!group.policy && group.replay.empty()) return;
+      if (!group.policy && group.is_steered()) return;
     }
   }
   throw InputError(
@@ -246,12 +246,10 @@ void date_start(Scenario& scenario, SetupCache& setups, const Warn& warn) {
   scenario.time.start = setup->start;
 }
 
-/// How many vehicles a replayed group has shows only in its file.
+/// How many vehicles a group has that is not steered shows only in its file, or in the traffic.
 void count_agents(Combination& combination, Scenario scenario, SetupCache& setups,
                   const Warn& warn) {
-  const auto is_replayed = [](const FleetGroup& group) { return !group.replay.empty(); };
-  const auto setup =
-      std::ranges::any_of(scenario.fleet, is_replayed) ? setups.prepare(scenario, warn) : nullptr;
+  const auto setup = std::ranges::all_of(scenario.fleet, &FleetGroup::is_steered) ? nullptr : setups.prepare(scenario, warn);
   if (setup) scenario = setup->scenario;
   double drawn = 0;
   double recorded = 0;
@@ -259,8 +257,9 @@ void count_agents(Combination& combination, Scenario scenario, SetupCache& setup
     const FleetGroup& group = scenario.fleet[g];
     combination.agents += group.agents;
     if (!group.share) continue;
-    drawn += *group.share * static_cast<double>(setup->traces[g]->vehicles.size());
-    recorded += static_cast<double>(setup->traces[g]->vehicles.size());
+    const double all = setup->traces[g] ? static_cast<double>(setup->traces[g]->vehicles.size()) : static_cast<double>(group.agents) / *group.share;
+    drawn += *group.share * all;
+    recorded += all;
   }
   if (recorded > 0) combination.share = drawn / recorded;
 }

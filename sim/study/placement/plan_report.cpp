@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kMostListedSites = 30;
 
-bool is_made_up(const Setup& setup) { return !setup.recorded && has_truth_for_model(setup); }
+std::string caveat_of(const Setup& setup) { return has_truth_for_model(setup) ? setup.scenario.traffic.caveat() : ""; }
 
 std::string period_of(const Setup& setup) {
   return clock_of(setup).period_until(setup.scenario.time.duration_s.value_or(0));
@@ -49,7 +49,7 @@ void write_site_features(const Setup& setup, const DetectorPlan& plan, std::ostr
   GeoJsonWriter geojson(out, *setup.map,
                         {{"start_time", clock.clock_at(0)},
                          {"end_time", clock.clock_at(setup.scenario.time.duration_s.value_or(0))},
-                         {"traffic", is_made_up(setup) ? "made up" : "recorded"},
+                         {"traffic", has_truth_for_model(setup) ? setup.scenario.traffic.kind() : "recorded"},
                          {"units", {{"_kmh", "km/h"}}}});
   for (std::size_t i = 0; i < plan.sites.size(); ++i) {
     geojson.add_point(plan.sites[i], {{"rank", i + 1},
@@ -162,7 +162,7 @@ std::string PlanReport::outcome() const {
   std::string text = fmt::format(
       "On the {} speeds of {}, it goes {}. At random sites it ends at {:.2f}, as a mean of {} "
       "choices",
-      is_made_up(setup) ? "made-up" : "true", period_of(setup),
+      setup.recorded ? "true" : setup.traffic_plan ? "simulated" : "made-up", period_of(setup),
       from_to(check->rows.front().rmse_kmh, all.rmse_kmh), all.random_rmse_kmh,
       check->random_choices);
   if (check->gain_kmh() <= std::max(1.05 * check->random_gain_kmh(), 0.0)) {
@@ -178,7 +178,7 @@ Page PlanReport::page(std::span<const std::string> warnings) const {
   Page page("Where detectors should go", setup.scenario.name,
             fmt::format("{} on {}, for {}", detectors_of(plan),
                         many(network.size(), "road segment"), period_of(setup)),
-            is_made_up(setup));
+            caveat_of(setup));
   page.answer(expectation());
   page.warnings(warnings);
   std::vector<Finding> findings{
@@ -229,11 +229,11 @@ void PlanReport::add_to(ResultFiles& files, const Reproduction& reproduction, bo
     out << map_picture(setup.map->network, gain_layer(plan),
                        {.subtitle = setup.scenario.name + ", " + detectors_of(plan),
                         .light = light,
-                        .made_up = is_made_up(setup),
+                        .caveat = caveat_of(setup),
                         .pins = pins});
   });
   const Chart chart =
-      add_chart(files, "error-by-count.svg", error_by_count(plan, checked), is_made_up(setup));
+      add_chart(files, "error-by-count.svg", error_by_count(plan, checked), caveat_of(setup));
   files.add("report.html", [=, *this](std::ostream& out) {
     Page whole = page(warnings);
     whole.chart(chart);

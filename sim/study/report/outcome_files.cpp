@@ -29,7 +29,7 @@ std::vector<SegmentColumn> segment_columns(const Setup& setup, const SegmentOutc
           {"agent_bias_kmh", of(all.agent_bias_kmh)},
           {"rmse_kmh", of(all.rmse_kmh)},
           {"bias_kmh", of(all.bias_kmh)},
-          {"congested_s", of(all.congested_s)}};
+          {"congested_s", of(all.congested_s)}, {"vehicles", of(all.vehicles)}, {"true_speed_kmh", of(all.true_speed_kmh)}};
 }
 
 void add_segment_files(ResultFiles& files, const Setup& setup, const RunSummary& summary) {
@@ -56,7 +56,7 @@ void add_segment_files(ResultFiles& files, const Setup& setup, const RunSummary&
     GeoJsonWriter geojson(out, *setup.map,
                           {{"start_time", from},
                            {"end_time", to},
-                           {"traffic", clock.made_up ? "made up" : "recorded"},
+                           {"traffic", setup.scenario.traffic.kind()},
                            {"units", {{"_kmh", "km/h"}, {"_m", "metres"}, {"_s", "seconds"}}}});
     Json properties;
     for (SegmentIndex s = 0; s < setup.map->network.size(); ++s) {

@@ -42,20 +42,15 @@ bool holds_numbers(const TextTable& table, std::size_t column) {
 }  // namespace
 
 Page::Page(const std::string& kind, const std::string& title, const std::string& subtitle,
-           bool made_up)
+           const std::string& caveat)
     : html_(fmt::format("{}<style>\n{}</style>\n", kHead, asset("assets/report.css"))),
-      made_up_(made_up) {
+      caveat_(caveat) {
   element("title", title + ": " + kind);
   element("p", kind, "kind");
   element("h1", title);
   paragraph(subtitle);
-  if (!made_up) return;
-  element(
-      "p",
-      std::string(kMadeUpLabel) +
-          ". The speeds behind this report were generated, not measured: they show how the method "
-          "behaves, and say nothing of any real road or day.",
-      "warning");
+  if (caveat.empty()) return;
+  element("p", caveat + ". The speeds behind this report were not measured: they show how the method behaves, and are not those of any real day.", "warning");
 }
 
 void Page::element(std::string_view tag, const std::string& text, std::string_view style) {
@@ -116,15 +111,15 @@ void Page::table(const TextTable& table) {
 
 void Page::chart(const Chart& chart) { html_ += chart_svg(chart); }
 
-Chart add_chart(ResultFiles& files, std::string name, Chart chart, bool made_up) {
-  if (made_up) chart.caveat = kMadeUpLabel;
+Chart add_chart(ResultFiles& files, std::string name, Chart chart, const std::string& caveat) {
+  chart.caveat = caveat;
   files.add(std::move(name), [chart](std::ostream& out) { out << chart_svg(chart); });
   return chart;
 }
 
 void Page::map(const RoadFigure& figure, const std::string& period, std::size_t first_frame) {
   paragraph(figure.omission());
-  html_ += figure.html(period, first_frame, made_up_);
+  html_ += figure.html(period, first_frame, caveat_);
 }
 
 void Page::reproduction(const Reproduction& reproduction) {

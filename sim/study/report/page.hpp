@@ -34,9 +34,9 @@ struct Finding {
 /// An HTML report that needs no other file, and may load none. All text is escaped.
 class Page {
  public:
-  /// `kind` stands above the title. If the traffic is `made_up`, the page and its pictures say so.
+  /// `kind` stands above the title. The page and its pictures show the `caveat`, if there is one.
   Page(const std::string& kind, const std::string& title, const std::string& subtitle,
-       bool made_up);
+       const std::string& caveat);
 
   /// The sentence that a reader in a hurry takes away.
   void answer(const std::string& text);
@@ -58,10 +58,10 @@ class Page {
   void element(std::string_view tag, const std::string& text, std::string_view style = "");
 
   std::string html_;
-  bool made_up_;
+  std::string caveat_;
 };
 
 /// Adds a chart as an SVG file, and returns it as a page should show it too.
-Chart add_chart(ResultFiles& files, std::string name, Chart chart, bool made_up);
+Chart add_chart(ResultFiles& files, std::string name, Chart chart, const std::string& caveat);
 
 }  // namespace roadsense

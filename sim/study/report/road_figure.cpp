@@ -210,7 +210,7 @@ std::string RoadFigure::omission() const {
 }
 
 std::string RoadFigure::html(const std::string& period, std::size_t first_frame,
-                             bool made_up) const {
+                             const std::string& caveat) const {
   Json layers = Json::array();
   for (const auto& [layer, unit, frames] : layers_) {
     Json item{{"title", layer.title},
@@ -235,7 +235,7 @@ std::string RoadFigure::html(const std::string& period, std::size_t first_frame,
   return fmt::format(
       "{}<script type=\"application/json\" id=\"map-data\">{}</script>\n<script>\n{}</script>\n",
       fmt::format(fmt::runtime(asset("assets/report_map.html")),
-                  made_up ? fmt::format("<div class=\"stamp\">{}</div>", kMadeUpLabel) : ""),
+                  caveat.empty() ? "" : fmt::format("<div class=\"stamp\">{}</div>", caveat)),
       data, asset("assets/report_map.js"));
 }
 

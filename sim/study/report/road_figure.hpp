@@ -28,7 +28,7 @@ class RoadFigure {
   /// For readers, if roads are left out; else empty.
   std::string omission() const;
   /// `period` is what the layers with no frames stand for.
-  std::string html(const std::string& period, std::size_t first_frame, bool made_up) const;
+  std::string html(const std::string& period, std::size_t first_frame, const std::string& caveat) const;
 
  private:
   struct Codes {

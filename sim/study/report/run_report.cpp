@@ -224,7 +224,7 @@ Page RunReport::page(const RunSummary& summary, std::span<const std::string> war
   Page page("What the fleet knew", scenario.name,
             fmt::format("{} on {}, {}", many(figure(summary.figures, "agents"), "car"),
                         many(network.size(), "road segment"), period),
-            scene_info_.made_up);
+            scene_info_.caveat);
   page.answer(run_answer(summary));
   page.warnings(warnings);
   page.key_figures(run_key_figures(summary));
@@ -256,9 +256,9 @@ Page RunReport::page(const RunSummary& summary, std::span<const std::string> war
 void RunReport::add_to(ResultFiles& files, const RunSummary& summary,
                        const std::string& scenario_yaml, const std::vector<std::string>& warnings) {
   add_whole_run_layers(summary.segments);
-  const bool made_up = scene_info_.made_up;
-  const std::array charts{add_chart(files, "over-time.svg", error_over_time(timeline_), made_up),
-                          add_chart(files, "calibration.svg", calibration(summary), made_up)};
+  const std::string& caveat = scene_info_.caveat;
+  const std::array charts{add_chart(files, "over-time.svg", error_over_time(timeline_), caveat),
+                          add_chart(files, "calibration.svg", calibration(summary), caveat)};
   files.add("report.html", [=, &summary, report = shared_from_this()](std::ostream& out) {
     Page page = report->page(summary, warnings);
     for (const Chart& chart : charts) page.chart(chart);

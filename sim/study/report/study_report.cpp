@@ -10,6 +10,7 @@
 #include "sim/study/report/charts.hpp"
 #include "sim/study/report/study_answers.hpp"
 #include "sim/study/report/tables.hpp"
+#include "sim/setup/vehicle_setup.hpp"
 
 namespace roadsense {
 namespace {
@@ -113,18 +114,24 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
   const Study& study = findings.study;
   const Ranking& ranking = findings.ranking;
   const Plan& plan = study.plan;
-  const bool made_up = std::ranges::any_of(
-      plan.combinations, [](const Combination& entry) { return !entry.scenario.traffic.recorded; });
-  const Chart ranked = add_chart(files, "ranking.svg", ranking_chart(study, ranking), made_up);
+  std::string caveat;
+  for (const Combination& entry : plan.combinations) {
+    TrafficOptions traffic = entry.scenario.traffic;
+    if (traffic.recorded) continue;
+    if (!traffic.model) traffic.model = usual_traffic_model(traffic, setups.map(entry.scenario.network, [](const std::string&) {})->network);
+    // Of several kinds, the least real counts.
+    if (caveat != TrafficOptions().caveat() && (traffic.demand.empty() || caveat.empty())) caveat = traffic.caveat();
+  }
+  const Chart ranked = add_chart(files, "ranking.svg", ranking_chart(study, ranking), caveat);
   const Chart calibrated =
-      add_chart(files, "calibration.svg", calibration_chart(study, ranking), made_up);
+      add_chart(files, "calibration.svg", calibration_chart(study, ranking), caveat);
   std::vector costs{
-      add_chart(files, "over-time.svg", error_over_time_chart(study, ranking), made_up)};
+      add_chart(files, "over-time.svg", error_over_time_chart(study, ranking), caveat)};
   for (const auto& [name, cost] :
        {std::pair("fleet-size.svg", Cost::agents), std::pair("bytes-sent.svg", Cost::bytes),
         std::pair("computing-time.svg", Cost::computing_time)}) {
     if (const auto chart = cost_chart(study, ranking, cost))
-      costs.push_back(add_chart(files, name, *chart, made_up));
+      costs.push_back(add_chart(files, name, *chart, caveat));
   }
   const std::vector<std::size_t> mapped = runs_to_map(study, ranking);
   // Not the runs' whole set-up, for which a study that is only ranked again would learn its model.
@@ -136,7 +143,7 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
     Page page("Which is better", plan.base.name,
               many(plan.runs(), "run") +
                   ". On each seed, every entry met the same traffic, starts and noise.",
-              made_up);
+              caveat);
     add_answers(page, study, ranking, findings.target);
     page.warnings(findings.warnings);
     page.heading("Ranking");

@@ -9,14 +9,13 @@
 #include "core/base/parallel.hpp"
 #include "core/base/step_time.hpp"
 #include "core/model/profiles.hpp"
+#include "sim/traffic/random_incidents.hpp"
 
 namespace roadsense {
 namespace {
 
 constexpr double kSurgePeriodS = 2400;
 constexpr double kIncidentPeriodS = 600;
-constexpr double kShortestIncidentS = 600;
-constexpr double kLongestIncidentS = 2100;
 constexpr double kCrawlShare = 0.14;
 
 /// How much of the city's through traffic a road draws.
@@ -113,25 +112,16 @@ const std::vector<double>& GeneratedTraffic::surge(std::int64_t period) {
 
 std::vector<Queue> GeneratedTraffic::incidents_in(std::int64_t period) const {
   std::vector<Queue> queues;
-  if (incident_rate_ <= 0) return queues;
   Random random(seed_, "incidents", static_cast<std::uint64_t>(period));
-  const double mean_gap_s = kHourS * 1000 / (incident_rate_ * network_.size());
-  const auto gap_s = [&] { return -mean_gap_s * std::log(1 - random.uniform()); };
-  double offset_s = gap_s();
-  while (offset_s < kIncidentPeriodS) {
-    const auto head = std::lower_bound(risk_.begin(), risk_.end(), random.uniform() * risk_.back());
-    const double duration_s = std::lerp(kShortestIncidentS, kLongestIncidentS, random.uniform());
-    const double severity = std::lerp(0.65, 0.9, random.uniform());
-    queues.emplace_back(network_, head - risk_.begin(), period * kIncidentPeriodS + offset_s,
-                        duration_s, severity);
-    offset_s += gap_s();
+  for (const RandomIncident& drawn : random_incidents(incident_rate_, risk_, kIncidentPeriodS, random)) {
+    queues.emplace_back(network_, drawn.segment, period * kIncidentPeriodS + drawn.after_s, drawn.duration_s, drawn.severity);
   }
   return queues;
 }
 
 std::vector<double> GeneratedTraffic::incident_shares(double clock_s) {
   const std::int64_t first =
-      period_of(clock_s - kLongestIncidentS - Queue::kAftermathS, kIncidentPeriodS);
+      period_of(clock_s - RandomIncident::kLongestS - Queue::kAftermathS, kIncidentPeriodS);
   incidents_.erase(incidents_.begin(), incidents_.lower_bound(first));
   std::vector<double> shares(network_.size(), 1);
   for (std::int64_t period = first; period <= period_of(clock_s, kIncidentPeriodS); ++period) {

@@ -3,12 +3,12 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <roadsense/policy.hpp>
 #include <roadsense/registry.hpp>
 #include <sstream>
 #include <stdexcept>
 #include <string>
-#include <nlohmann/json.hpp>
 
 #include "tests/sim/cli/results.hpp"
 #include "tests/support/paths.hpp"
@@ -119,7 +119,10 @@ TEST_CASE("the scenario of a saved run of release 2 repeats that run") {
     const std::filesystem::path then = source_dir() / "tests/fixtures/release-2" / run;
     const Scratch out;
     succeed({"run", then / "scenario.yaml", "--out", out.path()});
-    CHECK(nlohmann::json::parse(read_file(out / "summary.json"))["warnings"].empty());
+    const auto summary = nlohmann::json::parse(read_file(out / "summary.json"));
+    for (const std::string warning : summary["warnings"])
+      CHECK(warning.starts_with("recorded traffic cannot react to an incident"));
+    CHECK(summary["warnings"].size() == (run == "run" ? 1 : 0));
     CHECK(read_columns(out / "field.csv")["truth"] == read_columns(then / "field.csv")["truth"]);
     const std::string saved = read_file(out / "scenario.yaml");
     CHECK(saved.find("motion: drive") == std::string::npos);
@@ -130,15 +133,19 @@ TEST_CASE("the scenario of a saved run of release 2 repeats that run") {
 
 TEST_CASE("a model of release 2 loads, and each of its results is replaced whole") {
   const Scratch copy;
-  std::filesystem::copy(source_dir() / "tests/fixtures/release-2", copy.path(), std::filesystem::copy_options::recursive);
+  std::filesystem::copy(source_dir() / "tests/fixtures/release-2", copy.path(),
+                        std::filesystem::copy_options::recursive);
   const std::string town = copy / "scenario.yaml";
   const std::string city = copy / "comparison.yaml";
-  succeed({"predict", town, "--observations", copy / "run/observations.csv", "--out", copy / "prediction"});
+  succeed({"predict", town, "--observations", copy / "run/observations.csv", "--out",
+           copy / "prediction"});
   succeed({"run", town, "--set", "model={file: model.yaml}", "--out", copy / "run"});
   succeed({"place", city, "--count", "1", "--out", copy / "detectors"});
-  succeed({"compare", city, "--vary", "policy=random", "--seeds", "1", "--out", copy / "comparison"});
-  for (const char* gone : {"prediction/fields.csv", "prediction/travel-times.csv", "run/map.svg", "run/beliefs.csv",
-                           "comparison/agent-ranking.csv", "comparison/ranking-within.csv"}) {
+  succeed(
+      {"compare", city, "--vary", "policy=random", "--seeds", "1", "--out", copy / "comparison"});
+  for (const char* gone :
+       {"prediction/fields.csv", "prediction/travel-times.csv", "run/map.svg", "run/beliefs.csv",
+        "comparison/agent-ranking.csv", "comparison/ranking-within.csv"}) {
     CHECK_MESSAGE(!exists(copy / gone), gone);
   }
   CHECK(exists(copy / "run/traces.csv"));

@@ -8,6 +8,7 @@
 #include "sim/metrics/route_time.hpp"
 #include "sim/metrics/segment_log.hpp"
 #include "sim/metrics/travel_times.hpp"
+#include "sim/traffic/field_traffic.hpp"
 
 using namespace roadsense;
 using doctest::Approx;
@@ -95,20 +96,31 @@ TEST_CASE("the less sure a map is of a speed, the longer the road is expected to
 TEST_CASE("an incident is seen by a reading in its queue, and known once a map shows it") {
   const Network network = fork_network();
   const std::vector<double> free_flow(4, 60);
-  IncidentLog log(free_flow);
+  struct Clear : SpeedField {
+    void speeds_at(double /*clock_s*/, std::span<double> speeds_kmh) override {
+      std::ranges::fill(speeds_kmh, 60);
+    }
+  };
+  FieldTraffic traffic(network, std::make_unique<Clear>(), {}, free_flow);
+  traffic.advance_to(50);
+  traffic.start_incident(2, 600, 0.8);
+  IncidentLog log;
   log.begin(Queue(network, 1, 100, 600, 0.8), false);
   log.begin(Queue(network, 2, 50, 600, 0.8), true);
   Scripted fleet;
   const auto step = [&](double time_s, SegmentIndex read) {
+    traffic.advance_to(time_s);
     log.follow(
         {.time_s = time_s, .truth = {60, 12, 12, 60}, .observations = {{time_s, 2, read, 12}}},
-        fleet);
+        fleet, traffic);
   };
   const auto tell = [&](AgentId holder, double heard_s, double speed_kmh) {
     fleet.heard_s[holder] = heard_s;
     fleet.believed_kmh[{holder, 1}] = speed_kmh;
   };
   step(60, 1);
+  traffic.advance_to(100);
+  traffic.start_incident(1, 600, 0.8);
   step(120, 3);
   tell(2, 180, 12);
   tell(1, 60, 12);

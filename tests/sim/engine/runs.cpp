@@ -45,6 +45,8 @@ Run run_town(const Changes& changes, const Registry& registry) {
   for (FleetGroup& group : scenario.fleet) {
     if (std::ranges::none_of(changes, says_drive)) group.motion = Motion::hop;
   }
+  if (!scenario.traffic.recorded && !scenario.traffic.model)
+    scenario.traffic.model = TrafficModel::field;
   Run run{SetupCache().prepare(scenario, [](const std::string& /*warning*/) {})};
   Simulation simulation(run.setup, registry);
   while (simulation.step()) run.steps.push_back(simulation.snapshot());

@@ -23,7 +23,8 @@ struct Run {
 };
 
 /// Four agents for 30 steps in a generated city of 120 segments, with `changes` as for `--set`.
-/// They hop, which makes their tracks easy to state, unless a change has them drive.
+/// They hop, which makes their tracks easy to state, unless a change has them drive. Unless one
+/// names another, the traffic is a field.
 Run run_town(const Changes& changes = {}, const Registry& registry = Registry());
 
 /// The same on segments named from 0, which lie 200 m apart on a line and flow at 50 km/h. Those in

@@ -123,7 +123,7 @@ TEST_CASE("with a short radio, an agent in a replay has not heard of every visit
   const Moment moment = replay.history.moment_at(19, 1);
   CHECK(moment.holder == 1);
   CHECK(moment.own_map->last_heard_s != moment.now->last_visit_s);
-  CHECK(replay.scene_info.made_up);
+  CHECK(replay.scene_info.caveat == "Simulated traffic, made-up demand");
 }
 
 TEST_CASE("a replay of the first release has no own maps, and its blind spots follow from visits") {

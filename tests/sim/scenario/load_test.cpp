@@ -138,7 +138,6 @@ TEST_CASE("a fault names its file, line and cause") {
       {"traffic: /dev/null", "is a pipe or a device"},
       {"probes: {timezone: Rome}", "rush.yaml:2:10: probes.timezone: 'Rome' is not a time zone"},
       {"traffic: {unit: mph}", "has no 'file'"},
-      {"model: {history: true}", "needs a traffic.file"},
       {"fleet: {agents: 1, start: [a, b]}", "lists 2 start segments for 1 agents"},
       {"events: [{at: 1min}]", "exactly one of"},
       {"time:\n\tstep: 1", "not tabs"},

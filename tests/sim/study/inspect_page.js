@@ -23,7 +23,7 @@ function inspectCharts() {
       }
     });
     expect(texts.some((text) => /\(.+\)$/.test(text.textContent)), "a chart has no unit");
-    expect(texts.some((text) => text.textContent === "Made-up traffic"), "a chart passes for real");
+    expect(texts.some((text) => /^(Made-up|Simulated) traffic/.test(text.textContent)), "a chart passes for real");
     const points = [...chart.querySelectorAll("[points]")].map((each) => each.getAttribute("points"));
     expect(!/nan|inf/.test(points), "a point is not a number");
   }

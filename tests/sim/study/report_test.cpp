@@ -117,7 +117,7 @@ TEST_CASE("a map of any network stays small, and keeps its main roads") {
     for (const char* title : {"a", "b", "c", "d"})
       figure.add(amount_layer(title, "", values, 1), "");
   }
-  const std::string html = figure.html("", 0, false);
+  const std::string html = figure.html("", 0, "");
   CHECK(html.size() < 9'000'000);
   CHECK(html.find("High Street") != std::string::npos);
   CHECK(figure.omission().c_str() == doctest::Contains("of the 70,000 segments"));

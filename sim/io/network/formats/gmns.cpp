@@ -98,7 +98,39 @@ Config read_config(const fs::path& file, const NetworkOptions& options, const Wa
   return config;
 }
 
-std::unordered_map<std::string, Point> read_nodes(const fs::path& folder, const Warn& warn) {
+struct GmnsNode {
+  Point place;
+  Control control = Control::unknown;
+  std::string zone;
+  bool is_centroid = false;
+};
+using GmnsNodes = std::unordered_map<std::string, GmnsNode>;
+
+GmnsNode node_of(GmnsTable& table, Point place) {
+  const std::string kind = lower_case(table.key("ctrl_type"));
+  GmnsNode node{place, kind == "1" ? Control::signal : control_of(kind), table.key("zone_id")};
+  // These signs stand on the lesser road alone, and the node does not say which that is.
+  if (is_one_of(kind, {"stop", "yield"})) node.control = Control::unknown;
+  node.is_centroid = node.zone == table.key("node_id") || lower_case(table.field("node_type")) == "centroid";
+  return node;
+}
+
+/// A zone's trips begin and end at its centroid, or else at any of its nodes. A number that is no
+/// zone's stands for that node, as those of external stations do.
+void add_zones(const GmnsNodes& nodes, Junctions& junctions) {
+  std::map<std::string_view, bool> has_centroid;
+  for (const auto& [id, node] : nodes) has_centroid[node.zone] |= node.is_centroid;
+  for (const auto& [id, node] : nodes) {
+    const auto add = [&, junction = junctions.id_of(id)](const std::string& zone) {
+      junctions.add_zone_exit(zone, junction);
+      junctions.add_zone_entry(zone, junction);
+    };
+    if (!node.zone.empty() && (node.is_centroid || !has_centroid[node.zone])) add(node.zone);
+    if (is_one_of(node.zone, {"", "0"}) && !has_centroid.contains(id)) add(id);
+  }
+}
+
+GmnsNodes read_nodes(const fs::path& folder, const Warn& warn) {
   const fs::path file = gmns_table(folder, "node");
   if (file.empty())
     throw InputError(folder / "node.csv", 0,
@@ -106,10 +138,10 @@ std::unordered_map<std::string, Point> read_nodes(const fs::path& folder, const 
   GmnsTable table(file, "node_id");
   const std::size_t id = table.require("node_id");
   const PositionColumns position{table.require("x_coord"), table.require("y_coord")};
-  std::unordered_map<std::string, Point> nodes;
+  GmnsNodes nodes;
   table.for_each_row(warn, [&] {
     if (table.key("node_id").empty()) throw table.error(id, "is empty");
-    if (!nodes.emplace(table.key("node_id"), position.read(table)).second)
+    if (!nodes.emplace(table.key("node_id"), node_of(table, position.read(table))).second)
       throw table.error(id, "stands twice");
   });
   return nodes;
@@ -195,7 +227,7 @@ class UseGroups {
 using LinkSegments = std::unordered_multimap<std::string, SegmentIndex>;
 
 void read_movements(const fs::path& file, const LinkSegments& segments, UseGroups& uses,
-                    Junctions& junctions, const Warn& warn) {
+                    Junctions& junctions, NetworkDraft& draft, const Warn& warn) {
   if (file.empty()) return;
   GmnsTable movement(file, "ib_link_id");
   for (const char* name : {"node_id", "ib_link_id", "ob_link_id"}) movement.require(name);
@@ -208,6 +240,9 @@ void read_movements(const fs::path& file, const LinkSegments& segments, UseGroup
     junctions.list_turns_of(node);
     if (!uses.admit_cars(movement)) return;
     for (auto from = in.first; from != in.second; ++from) {
+      // The row does not say which half of an undirected link comes to the node.
+      Control& control = draft.segments[from->second].control;
+      if (std::next(in.first) == in.second) control = std::max(control, control_of(movement.field("ctrl_type")));
       for (auto to = out.first; to != out.second; ++to)
         junctions.allow_turn(node, from->second, to->second);
     }
@@ -245,7 +280,8 @@ NetworkDraft read_links(const fs::path& file, Config& config, const NetworkOptio
   std::set<std::string> ids;
   LinkSegments segments;
   const auto add = [&](Segment segment, const auto* start, const auto* end) {
-    orient(segment.shape, start->second, end->second);
+    orient(segment.shape, start->second.place, end->second.place);
+    segment.control = end->second.control;
     segments.emplace(link.key("link_id"), draft.segments.size());
     const Junctions::Id first = junctions.id_of(start->first);
     junctions.add(draft.add(std::move(segment)), first, junctions.id_of(end->first));
@@ -268,6 +304,7 @@ NetworkDraft read_links(const fs::path& file, Config& config, const NetworkOptio
     if (limit_kmh > input_limit::kSpeedKmh) throw link.bad_row("free_speed is no road speed");
     segment.speed_limit_kmh =
         limit_kmh > 0 ? limit_kmh : default_speed_limit_kmh(segment.road_class);
+    segment.capacity_vph = plausible_capacity_vph(segment.lanes * link.amount(link.column_named("capacity")));
     if (segment.shape.empty()) segment.shape = geometries[link.key("geometry_id")];
     if (!ids.insert(segment.id).second) throw link.error(id, "stands twice");
     add(segment, from, to);
@@ -276,7 +313,8 @@ NetworkDraft read_links(const fs::path& file, Config& config, const NetworkOptio
       add(segment, to, from);
   });
   uses.report(file, warn);
-  read_movements(gmns_table(folder, "movement"), segments, uses, junctions, warn);
+  read_movements(gmns_table(folder, "movement"), segments, uses, junctions, draft, warn);
+  add_zones(nodes, junctions);
   junctions.link(draft);
   return draft;
 }

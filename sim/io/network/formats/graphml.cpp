@@ -12,6 +12,7 @@
 #include "sim/io/network/scale.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/io/text/xml.hpp"
+#include "sim/io/network/traffic_signs.hpp"
 
 namespace roadsense {
 namespace {
@@ -115,6 +116,7 @@ class GraphMlReader {
     const std::optional<double> y = parse_number(data_[has_x ? "y" : "lat"]);
     if (!x || !y) throw InputError("node " + in_quotes(node_id_) + " has no numbers for x and y");
     nodes_[node_id_] = {*x, *y};
+    if (const TrafficSign sign = read_sign(tags_in(data_)); sign.governs_junction()) controls_[node_id_] = sign.control;
   }
 
   /// OSMnx writes True or False, but with `all_oneway` it leaves the tag as it was, or absent.
@@ -160,6 +162,7 @@ class GraphMlReader {
     for (int key = 1; !ids_.insert(segment.id).second; ++key)
       segment.id = fmt::format("{}:{}:{}", from, to, key);
     orient(segment.shape, nodes_[from], nodes_[to]);
+    if (controls_.contains(to)) segment.control = controls_[to];
     const std::optional<std::int64_t> first = osm_id_in(from);
     if (const auto last = osm_id_in(to); first && last)
       draft_.osm_stretches.push_back(
@@ -181,6 +184,7 @@ class GraphMlReader {
   bool has_osm_oneway_ = false;
 
   std::unordered_map<std::string, Point> nodes_;
+  std::unordered_map<std::string, Control> controls_;
   std::deque<Edge> edges_;
   /// From, to and way.
   std::set<std::array<std::string, 3>> pairs_;

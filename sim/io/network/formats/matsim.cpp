@@ -19,6 +19,7 @@ class MatsimReader {
       nodes_[element.text("id")] = {element.number("x", input_limit::kMetres),
                                     element.number("y", input_limit::kMetres)};
     }
+    if (element.name() == "links") read_period(element.find("capperiod").value_or("1"));
     if (element.name() == "link") add_link(element);
   }
 
@@ -46,6 +47,14 @@ class MatsimReader {
     throw InputError("this link's node " + in_quotes(id) + " is not among the nodes above");
   }
 
+  /// As `01:00:00`.
+  void read_period(std::string_view text) {
+    double hours = 0;
+    double unit = 60;
+    for (const std::string_view part : split(text, ":")) hours += parse_number(part).value_or(0) * (unit /= 60);
+    if (hours > 0) capacity_hours_ = hours;
+  }
+
   void add_link(const XmlElement& link) {
     const std::string id = link.text("id");
     if (!ids_.insert(id).second) throw InputError("link " + in_quotes(id) + " stands twice");
@@ -57,7 +66,7 @@ class MatsimReader {
     Segment segment{.id = id,
                     .shape = {node(link.text("from")), node(link.text("to"))},
                     .length_m = amount("length"),
-                    .lanes = static_cast<int>(std::clamp(amount("permlanes"), 1.0, 30.0))};
+                    .lanes = static_cast<int>(std::clamp(amount("permlanes"), 1.0, 30.0)), .capacity_vph = plausible_capacity_vph(amount("capacity") / capacity_hours_)};
     // Links that stand for no road are given any speed, even Infinity.
     const double limit_kmh = std::round(amount("freespeed") * kKmhInMetrePerSecond * 10) / 10;
     if (limit_kmh > 0 && limit_kmh <= input_limit::kSpeedKmh) segment.speed_limit_kmh = limit_kmh;
@@ -71,6 +80,7 @@ class MatsimReader {
   std::unordered_set<std::string> ids_;
   std::string attribute_;
   std::string crs_;
+  double capacity_hours_ = 1;
   bool in_road_ = false;
 };
 

@@ -62,6 +62,8 @@ IdIndex read_segments(const NetworkOptions& options, NetworkDraft& draft, const 
   const Column name = choose_column(table, chosen.name, names::kRoadName);
   const Column road_class = choose_column(table, chosen.road_class, names::kRoadClass);
 
+  const Column capacity = find_column(table.header(), "capacity capacity_vph");
+  const Column control = find_column(table.header(), "control ctrl_type");
   IdIndex index_of;
   table.for_each_row(warn, [&] {
     Segment segment{.id = table.id(*id)};
@@ -76,6 +78,8 @@ IdIndex read_segments(const NetworkOptions& options, NetworkDraft& draft, const 
     if (name) segment.name = table.text(*name);
     if (lanes) segment.lanes = std::clamp(table.optional_number(*lanes).value_or(1), 1.0, 30.0);
     if (road_class) segment.road_class = road_class_of(table.text(*road_class));
+    if (capacity) segment.capacity_vph = plausible_capacity_vph(table.try_number(*capacity).value_or(0));
+    if (control) segment.control = control_of(table.text(*control));
     const double limit_kmh =
         read_measure(table, limit, options.speed_unit_kmh.value_or(1), input_limit::kSpeedKmh);
     segment.speed_limit_kmh =

@@ -9,6 +9,7 @@
 #include "sim/io/text/text.hpp"
 #include "sim/io/text/units.hpp"
 #include "sim/io/text/xml.hpp"
+#include "sim/io/network/formats/sumo_turns.hpp"
 
 namespace roadsense {
 namespace {
@@ -36,6 +37,7 @@ class SumoNetReader {
  public:
   void start(const XmlElement& element) {
     const std::string_view name = element.name();
+    turns_.note(element);
     if (name == "edge") start_edge(element);
     if (name == "lane" && in_road_) add_lane(element);
     if (name == "junction") {
@@ -51,6 +53,13 @@ class SumoNetReader {
 
   NetworkDraft finish(const Warn& warn) {
     NetworkDraft draft;
+    draft.turns = turns_.finish();
+    // A segment has a signal if any turn has, and else the best right of way among its turns.
+    for (const StatedTurn& turn : draft.turns) {
+      Control& control = edges_[edge_index_.at(turn.from)].segment.control;
+      const bool has_signal = std::max(control, turn.control) == Control::signal;
+      control = has_signal || control == Control::unknown ? std::max(control, turn.control) : std::min(control, turn.control);
+    }
     std::vector<SegmentIndex> segment_of;
     for (Edge& edge : edges_) {
       segment_of.push_back(draft.segments.size());
@@ -139,7 +148,10 @@ class SumoNetReader {
   void add_connection(const XmlElement& connection) {
     const std::optional<std::size_t> from = edge_at(connection, "from");
     const std::optional<std::size_t> to = edge_at(connection, "to");
-    if (from && to) connections_.emplace_back(*from, *to);
+    if (!from || !to) return;
+    connections_.emplace_back(*from, *to);
+    const std::vector<bool>& lanes = edges_[*from].lane_admits_cars;
+    turns_.add(connection, std::count(lanes.begin(), lanes.begin() + static_cast<int>(connection.number("fromLane")), true));
   }
 
   /// An edge with no shape runs straight between its junctions.
@@ -154,6 +166,7 @@ class SumoNetReader {
   std::unordered_map<std::string, std::size_t> edge_index_;
   std::unordered_map<std::string, Point> junctions_;
   std::vector<std::pair<std::size_t, std::size_t>> connections_;
+  SumoTurns turns_;
   bool in_road_ = false;
   std::string crs_;
   Point offset_;

@@ -77,6 +77,7 @@ TntpLink read_link(const std::vector<std::string_view>& fields, std::size_t line
   }
   return {whole_number_in(fields[0]),
           whole_number_in(fields[1]),
+          parse_number(fields[2]).value_or(0),
           number_in(fields[3]),
           number_in(fields[4]),
           fields.size() > 7 ? number_in(fields[7]) : 0,
@@ -84,6 +85,30 @@ TntpLink read_link(const std::vector<std::string_view>& fields, std::size_t line
 }
 
 }  // namespace
+
+bool is_tntp_trips(std::string_view start) {
+  const std::string lower = lower_case(trim(start.substr(0, 200)));
+  const std::vector<std::string_view> words = split(lower, " \t\r\n");
+  return lower.starts_with('~') || lower.starts_with("<number of") || lower.starts_with("<total od") ||
+         (words.size() > 1 && words[0] == "origin" && parse_number(words[1]));
+}
+
+std::vector<TntpTrips> parse_tntp_trips(std::string_view text, const std::filesystem::path& file) {
+  std::vector<TntpTrips> cells;
+  std::optional<std::int64_t> origin;
+  for_each_line(text, file, [&](std::string_view line, std::size_t number) {
+    if (line.empty() || line.starts_with('<') || line.starts_with('~')) return;
+    const std::vector<std::string_view> fields = split(line, " \t;:");
+    const bool is_origin = fields.size() > 1 && lower_case(fields[0]) == "origin";
+    if (is_origin) origin = whole_number_in(fields[1]);
+    if (!origin) throw InputError("a line such as 'Origin 1' must come first; is this the _trips file?");
+    if (fields.size() % 2 != 0) throw InputError("trips are written as 'destination : number;'");
+    for (std::size_t i = is_origin ? 2 : 0; i < fields.size(); i += 2) {
+      cells.push_back({*origin, whole_number_in(fields[i]), number_in(fields[i + 1], HUGE_VAL), number});
+    }
+  });
+  return cells;
+}
 
 TntpNet parse_tntp_net(std::string_view text, const std::filesystem::path& file) {
   TntpNet net;

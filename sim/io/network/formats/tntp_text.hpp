@@ -13,6 +13,7 @@ namespace roadsense {
 struct TntpLink {
   std::int64_t from = 0;
   std::int64_t to = 0;
+  double capacity = 0;
   double length = 0;
   double free_flow_time = 0;
   double speed = 0;
@@ -31,6 +32,18 @@ struct TntpNet {
   std::optional<double> speed_unit_kmh;
   std::vector<TntpLink> links;
 };
+
+/// One cell of a table of trips.
+struct TntpTrips {
+  std::int64_t origin = 0;
+  std::int64_t destination = 0;
+  double trips = 0;
+  std::size_t line = 0;
+};
+
+/// Whether a file that begins so is a table of trips.
+bool is_tntp_trips(std::string_view start);
+std::vector<TntpTrips> parse_tntp_trips(std::string_view text, const std::filesystem::path& file);
 
 TntpNet parse_tntp_net(std::string_view text, const std::filesystem::path& file);
 std::unordered_map<std::int64_t, Point> parse_tntp_nodes(std::string_view text,

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "core/road/components.hpp"
 #include "sim/io/network/generated/city_plan.hpp"
@@ -96,6 +97,17 @@ struct Ends {
   std::size_t to = 0;
 };
 
+/// Where main roads meet.
+void place_signals(std::vector<Segment>& segments, const std::vector<Ends>& ends, std::size_t junctions) {
+  std::vector<std::set<std::string_view>> main_roads(junctions);
+  for (SegmentIndex s = 0; s < ends.size(); ++s) {
+    if (segments[s].road_class <= RoadClass::secondary) main_roads[ends[s].to].insert(segments[s].name);
+  }
+  for (SegmentIndex s = 0; s < ends.size(); ++s) {
+    if (main_roads[ends[s].to].size() > 1) segments[s].control = Control::signal;
+  }
+}
+
 /// Every turn, but U-turns only at dead ends and at the junctions that allow them.
 std::vector<Link> turns(const std::vector<Ends>& ends, const std::vector<bool>& allows_u_turn) {
   std::vector<std::vector<SegmentIndex>> leaving(allows_u_turn.size());
@@ -147,6 +159,7 @@ Network generate_city(const GeneratedCity& options) {
     segments.push_back(segment_along(street, {shape.rbegin(), shape.rend()}, segments.size()));
     ends.push_back({street.to, street.from});
   }
+  place_signals(segments, ends, plan.junctions.size());
   return connect(segments, ends, plan.junctions.size());
 }
 

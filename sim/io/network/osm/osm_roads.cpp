@@ -68,6 +68,11 @@ void OsmRoads::add_node(const OsmObject& node, Point place) {
   } else if (node.version > 0) {
     barriers_.erase(node.id);
   }
+  if (const TrafficSign sign = read_sign(node.tags); sign.control != Control::unknown) {
+    signs_[node.id] = sign;
+  } else if (node.version > 0) {
+    signs_.erase(node.id);
+  }
 }
 
 void OsmRoads::add_way(const OsmObject& way, const std::vector<Vertex>& vertices) {
@@ -123,6 +128,7 @@ void OsmRoads::add_relation(const OsmObject& relation, const std::vector<OsmMemb
 
 bool OsmRoads::locate(Vertex& vertex) const {
   vertex.is_barrier = barriers_.contains(vertex.node);
+  if (const auto sign = signs_.find(vertex.node); sign != signs_.end()) vertex.sign = sign->second;
   const auto after = std::partition_point(nodes_.begin(), nodes_.end(),
                                           [&](const Node& node) { return node.id <= vertex.node; });
   if (after == nodes_.begin() || (after - 1)->id != vertex.node || (after - 1)->x == kNowhere)

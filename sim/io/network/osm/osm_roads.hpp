@@ -71,6 +71,7 @@ class OsmRoads {
   std::vector<Node> nodes_;
   std::int64_t last_node_version_ = 0;
   std::unordered_set<std::int64_t> barriers_;
+  std::unordered_map<std::int64_t, TrafficSign> signs_;
   std::vector<FoundWay> ways_;
   std::unordered_map<std::int64_t, std::size_t> place_of_way_;
   std::size_t vertices_ = 0;
