@@ -27,8 +27,6 @@ struct FusionSetting {
   RadioOptions radio = {};
   /// 0 where there are no steps, as in `predict`.
   double step_s = 0;
-  /// Some agents have a radio range other than `radio`'s.
-  bool has_own_ranges = false;
 };
 
 /// The least that a run will ask a fusion method to hold, as far as the scenario shows it.

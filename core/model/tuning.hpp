@@ -8,6 +8,17 @@
 
 namespace roadsense {
 
+/// How much work an agent spends on learning one model.
+struct LearningBudget {
+  std::size_t readings = 4096;
+  /// The sensors that they come from.
+  std::size_t origins = 256;
+  /// The parameters are learned from so many batches, in so many evaluations of their likelihood.
+  std::size_t batch_size = 64;
+  std::size_t batches = 12;
+  int evaluations = 12;
+};
+
 /// The numbers of the model and of fusion that were chosen by trial. docs/model.md and
 /// docs/method.md say how they are used.
 struct ModelTuning {
@@ -102,6 +113,11 @@ struct ModelTuning {
     double all_roads_share = 0.8;      ///< The sd of all roads' usual offset, over f's.
     double kind_share = 0.2;           ///< The same for one kind of road.
     double segment_share = 0.35;       ///< The same for one segment.
+    /// An agent that holds entries of more origins takes the lean budget. Its table changes with
+    /// most messages, and a sample would hardly hold enough of each sensor to judge it.
+    std::size_t many_origins = 128;
+    LearningBudget full = {};
+    LearningBudget lean = {.readings = 512, .origins = 4, .batches = 4, .evaluations = 8};
   } learning;
 
   /// A reading far below the belief, which may be the head of a queue.

@@ -9,14 +9,10 @@ namespace {
 std::unique_ptr<FleetFusion> make_fusion(const Setup& setup) {
   const Scenario& scenario = setup.scenario;
   std::size_t agents = 0;
-  bool has_own_ranges = false;
-  for (const FleetGroup& group : scenario.fleet) {
-    agents += group.agents;
-    has_own_ranges = has_own_ranges || group.radio_range_m;
-  }
+  for (const FleetGroup& group : scenario.fleet) agents += group.agents;
   return scenario.fusion.make({setup.map->network, *setup.prior, agents,
                                scenario.model.window.value_or(0), scenario.radio,
-                               scenario.time.step_s, has_own_ranges});
+                               scenario.time.step_s});
 }
 
 AgentSetting agent_setting(const Setup& setup, const PeerTable& heard_by_all) {

@@ -11,20 +11,16 @@
 namespace roadsense::fusion {
 namespace {
 
-/// A fleet whose agents all hear different things shares one budget between them.
-LearningBudget budget_of(const FusionSetting& setting) {
-  const RadioOptions& radio = setting.radio;
-  const bool hear_alike = std::isinf(radio.range_m) && !setting.has_own_ranges && !radio.budget &&
-                          (radio.gossip || radio.loss + radio.corruption == 0);
-  const std::size_t tables = hear_alike ? 1 : std::max<std::size_t>(setting.agents, 1);
-  const std::size_t readings = std::clamp<std::size_t>(16384 / tables, 128, 4096);
-  const bool is_lean = tables > 64;
-  return {.readings = readings,
-          .origins = is_lean ? 4 : readings / 16,
-          .batch_size = is_lean ? 32U : 64U,
-          .batches = std::clamp<std::size_t>(48 / tables, 4, 12),
-          .evaluations = is_lean ? 4 : 12,
-          .tabled = setting.agents <= 16 ? Tabled::if_small : Tabled::never};
+/// A kernel's table pays only while the agents have few models between them.
+constexpr std::size_t kMostAgentsWithTables = 16;
+
+/// Each origin's place in a fixed shuffle, whose first few seldom change as a table grows.
+std::vector<std::uint64_t> ranks_of(std::span<const EntryRange> held) {
+  std::vector<std::uint64_t> ranks;
+  for (std::size_t i = 0; i < held.size(); ++i) {
+    if (i == 0 || held[i].origin != held[i - 1].origin) ranks.push_back(hash_of(held[i].origin, 0));
+  }
+  return ranks;
 }
 
 std::size_t count_of(std::span<const EntryRange> ranges) {
@@ -33,13 +29,28 @@ std::size_t count_of(std::span<const EntryRange> ranges) {
   return count;
 }
 
+void keep_some_origins(std::vector<EntryRange>& held, std::vector<std::uint64_t> ranks,
+                       const LearningBudget& budget) {
+  // Short trips have few entries each, so it takes more of them. Doubling keeps the choice steady.
+  std::size_t origins = budget.origins;
+  while (origins < kModel.learning.full.origins &&
+         2 * origins * count_of(held) < budget.readings * ranks.size())
+    origins *= 2;
+  if (ranks.size() <= origins) return;
+  const auto excluded = ranks.begin() + static_cast<std::ptrdiff_t>(origins);
+  std::nth_element(ranks.begin(), excluded, ranks.end());
+  std::erase_if(held,
+                [&](const EntryRange& range) { return hash_of(range.origin, 0) >= *excluded; });
+}
+
 }  // namespace
 
 Learner::Learner(const FusionSetting& setting, const EntryLog& log)
     : network_(setting.network),
       prior_(setting.prior),
       log_(log),
-      budget_(budget_of(setting)),
+      is_offline_(setting.step_s == 0),
+      tabled_(setting.agents <= kMostAgentsWithTables ? Tabled::if_small : Tabled::never),
       common_(std::make_shared<LearnedModel>(network_, prior_)) {}
 
 void Learner::next_step() {
@@ -50,30 +61,21 @@ void Learner::next_step() {
 KeyedModel Learner::model_from(const EntryTable& table, double time_s) {
   if (!prior_.learning) return {common_};
   std::vector<EntryRange> held = table.ranges();
-  keep_some_origins(held);
+  std::vector<std::uint64_t> ranks = ranks_of(held);
+  const bool is_lean = !is_offline_ && ranks.size() > kModel.learning.many_origins;
+  const LearningBudget& budget = is_lean ? kModel.learning.lean : kModel.learning.full;
+  keep_some_origins(held, std::move(ranks), budget);
   keep_settled(held, time_s);
   if (count_of(held) < kModel.learning.fewest_readings) return {common_};
-  std::uint64_t key = 0;
+  std::uint64_t key = is_lean ? 1 : 0;
   for (const EntryRange& range : held) {
     key += hash_of(range.origin, range.end) - hash_of(range.origin, range.first);
   }
   const auto learn = [&] {
-    return std::make_shared<const LearnedModel>(network_, prior_, sample_of(held), budget_);
+    return std::make_shared<const LearnedModel>(network_, prior_, sample_of(held, budget.readings),
+                                                budget, tabled_);
   };
   return {models_[current_].get(key, [&] { return models_[1 - current_].get(key, learn); }), key};
-}
-
-/// The first in a fixed shuffle of the fleet, so that the choice seldom changes as a table grows.
-void Learner::keep_some_origins(std::vector<EntryRange>& held) const {
-  std::vector<std::uint64_t> ranks;
-  for (std::size_t i = 0; i < held.size(); ++i) {
-    if (i == 0 || held[i].origin != held[i - 1].origin) ranks.push_back(hash_of(held[i].origin, 0));
-  }
-  if (ranks.size() <= budget_.origins) return;
-  const auto excluded = ranks.begin() + static_cast<std::ptrdiff_t>(budget_.origins);
-  std::nth_element(ranks.begin(), excluded, ranks.end());
-  std::erase_if(held,
-                [&](const EntryRange& range) { return hash_of(range.origin, 0) >= *excluded; });
 }
 
 void Learner::keep_settled(std::vector<EntryRange>& held, double time_s) const {
@@ -99,7 +101,8 @@ void Learner::keep_settled(std::vector<EntryRange>& held, double time_s) const {
 }
 
 /// Every origin gives the same share of its entries: half its newest, half spread over the rest.
-std::vector<Observation> Learner::sample_of(const std::vector<EntryRange>& held) const {
+std::vector<Observation> Learner::sample_of(const std::vector<EntryRange>& held,
+                                            std::size_t most) const {
   const std::size_t total = count_of(held);
   std::vector<Observation> sample;
   for (auto first = held.begin(); first != held.end();) {
@@ -107,7 +110,7 @@ std::vector<Observation> Learner::sample_of(const std::vector<EntryRange>& held)
     const auto end = std::find_if(first, held.end(),
                                   [&](const EntryRange& range) { return range.origin != origin; });
     const std::size_t size = count_of({first, end});
-    const std::size_t count = size * std::min(budget_.readings, total) / total;
+    const std::size_t count = size * std::min(most, total) / total;
     const std::size_t spread = count / 2;
     const std::size_t older = size - (count - spread);
     for (std::size_t i = 0, passed = 0; i < count; ++i) {

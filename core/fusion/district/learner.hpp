@@ -32,14 +32,16 @@ class Learner {
   void next_step();
 
  private:
-  void keep_some_origins(std::vector<EntryRange>& held) const;
   void keep_settled(std::vector<EntryRange>& held, double time_s) const;
-  std::vector<Observation> sample_of(const std::vector<EntryRange>& held) const;
+  std::vector<Observation> sample_of(const std::vector<EntryRange>& held, std::size_t most) const;
 
   const Network& network_;
   const Prior& prior_;
   const EntryLog& log_;
-  LearningBudget budget_;
+  /// Records are mapped from one table, which can always afford the largest budget.
+  bool is_offline_;
+  /// It changes no result.
+  Tabled tabled_;
   std::shared_ptr<const LearnedModel> common_;
   /// Of this step and the last, by turns.
   std::array<Memo<std::uint64_t, LearnedModel>, 2> models_;

@@ -35,7 +35,8 @@ void set_error_bars(PriorMoments& moments, bool is_fitted) {
 }  // namespace
 
 LearnedModel::LearnedModel(const Network& network, const Prior& common,
-                           std::vector<Observation> sample, const LearningBudget& budget)
+                           std::vector<Observation> sample, const LearningBudget& budget,
+                           Tabled tabled)
     : network_(network), common_(common) {
   prior_.kernel = common.kernel;
   prior_.profile = common.profile;
@@ -64,7 +65,8 @@ LearnedModel::LearnedModel(const Network& network, const Prior& common,
   faults_ = cross_check(batches_of(sample, budget.batch_size),
                         *learning.correlation(parameters_.length_scale_m), parameters_);
   if (!faults_.empty()) learn_kinds();
-  if (!is_complete(learning.fixed)) learn_parameters(batches_of(sample, budget.batch_size), budget);
+  if (!is_complete(learning.fixed))
+    learn_parameters(batches_of(sample, budget.batch_size), budget, tabled);
   if (usual_speeds_ && prior_.time_scale_s != kForever) {
     std::vector<Residual> residuals = residuals_of(sample);
     for (Residual& residual : residuals) residual.value += usual(residual.segment);
@@ -99,7 +101,8 @@ std::vector<Batch> LearnedModel::batches_of(std::span<const Observation> sample,
   return batches;
 }
 
-void LearnedModel::learn_parameters(std::vector<Batch> batches, const LearningBudget& budget) {
+void LearnedModel::learn_parameters(std::vector<Batch> batches, const LearningBudget& budget,
+                                    Tabled tabled) {
   const OnlineLearning& learning = *common_.learning;
   const std::size_t count = std::min(batches.size(), budget.batches);
   std::vector<Batch> chosen(count);
@@ -109,7 +112,7 @@ void LearnedModel::learn_parameters(std::vector<Batch> batches, const LearningBu
                               {.evaluations = budget.evaluations, .tolerance = 2e-3}};
   parameters_ = learn(chosen, learning.correlation, learning.fixed, learning.start, effort);
   prior_.kernel = make_kernel(learning.correlation(parameters_.length_scale_m),
-                              parameters_.signal_sd_kmh, parameters_.local_sd_kmh, budget.tabled);
+                              parameters_.signal_sd_kmh, parameters_.local_sd_kmh, tabled);
   prior_.time_scale_s = parameters_.time_scale_s;
   if (!learning.fixed.nugget_sd_kmh) {
     nugget_factor_ = parameters_.nugget_sd_kmh / learning.start.nugget_sd_kmh;

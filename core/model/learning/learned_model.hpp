@@ -26,18 +26,6 @@ struct OnlineLearning {
   std::shared_ptr<RoadKinds> kinds = std::make_shared<RoadKinds>();
 };
 
-/// How much work one model may cost.
-struct LearningBudget {
-  std::size_t readings = 4096;
-  /// The most sensors that they come from.
-  std::size_t origins = 256;
-  /// The parameters are learned from so many batches, in so many evaluations of their likelihood.
-  std::size_t batch_size = 64;
-  std::size_t batches = 12;
-  int evaluations = 12;
-  Tabled tabled = Tabled::never;
-};
-
 /// A variance to add to a segment's, at the time of the reading that caused it.
 struct Widening {
   SegmentIndex segment = 0;
@@ -50,7 +38,7 @@ class LearnedModel {
   /// With no sample, or no `common.learning`, it is the common prior. That and the network must
   /// outlive it.
   LearnedModel(const Network& network, const Prior& common, std::vector<Observation> sample = {},
-               const LearningBudget& budget = {});
+               const LearningBudget& budget = {}, Tabled tabled = Tabled::never);
 
   /// The kernel and the temporal length scale. Its profile is the common one, and it has no support
   /// set.
@@ -74,7 +62,7 @@ class LearnedModel {
   Reading corrected(AgentId origin, Reading reading) const;
   std::vector<Residual> residuals_of(std::span<const Observation> sample) const;
   std::vector<Batch> batches_of(std::span<const Observation> sample, std::size_t size) const;
-  void learn_parameters(std::vector<Batch> batches, const LearningBudget& budget);
+  void learn_parameters(std::vector<Batch> batches, const LearningBudget& budget, Tabled tabled);
 
   const Network& network_;
   const Prior& common_;

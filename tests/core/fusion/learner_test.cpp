@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/fusion/district/learner.hpp"
 #include "core/model/learning/learned_model.hpp"
 #include "core/model/profiles.hpp"
 #include "tests/core/fusion/trial.hpp"
@@ -121,6 +122,28 @@ TEST_CASE("what an agent learns follows from the entries that it holds, however 
   CHECK_EQ(gap(prompt.maps(), shuffled.maps()), 0);
 }
 
+TEST_CASE("what an agent learns depends neither on the radio's settings nor on the fleet's size") {
+  LearningTown town;
+  for (const AgentId origins : {5, 70, 200}) {
+    fusion::EntryLog log(town.network.size());
+    fusion::EntryTable table;
+    for (AgentId origin = 0; origin < origins; ++origin) {
+      log.add_origin(origin);
+      for (int step = 0; step < 30; ++step) log.append(origin, town.drive(step)[0][0]);
+      table.add(log.range_of(origin));
+    }
+    const auto learned = [&](std::size_t agents, const RadioOptions& radio) {
+      fusion::Learner learner({town.network, town.prior, agents, 0, radio, kStepSeconds}, log);
+      const auto model = learner.model_from(table, 30 * kStepSeconds).model;
+      return std::pair(model->parameters().local_sd_kmh, model->usual(1));
+    };
+    const auto expected = learned(origins, {});
+    CHECK_LT(expected.first, town.prior.learning->start.local_sd_kmh);
+    CHECK(learned(origins, {.range_m = 1e6}) == expected);
+    CHECK(learned(5000, {.range_m = 100, .loss = 0.5, .budget = 200, .gossip = false}) == expected);
+  }
+}
+
 TEST_CASE("with room for every entry, d2fas-district learns what full does") {
   LearningTown town;
   town.prior.districts.entries = 400;
@@ -150,7 +173,7 @@ TEST_CASE("a sensor that reads too low, or at random, is found out") {
   CHECK_GT(model_of(erratic).faults().at(1).extra_variance, 100);
 }
 
-TEST_CASE("a reading far below the belief casts doubt upstream, until that is read") {
+TEST_CASE("a reading far below the belief widens the belief upstream, until that is read") {
   for (const char* method : {kLearning, "full"}) {
     CAPTURE(method);
     const LearningTown town(

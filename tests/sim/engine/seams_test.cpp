@@ -147,6 +147,18 @@ TEST_CASE("a policy gets the covariances that a user's fusion method gives") {
   run_town({{"fusion", "given"}, {"policy", "checks"}, {"model.mean", ""}}, registry);
 }
 
+TEST_CASE("a radio that reaches 1000 km gives what an unlimited one does, also to 70 cars") {
+  // With nothing stated of the model, the cars learn all of it.
+  Changes changes{{"fleet.agents", "70"}, {"fusion", "d2fas-district"}, {"model", "{}"}};
+  const Run unlimited = run_town(changes);
+  changes.emplace_back("radio.range", "1000km");
+  const Run limited = run_town(changes);
+  REQUIRE(limited.setup->prior->learning != nullptr);
+  for (const char* figure : {"agent_rmse", "nlpd"}) {
+    CHECK_EQ(limited[figure], doctest::Approx(unlimited[figure]).epsilon(1e-9));
+  }
+}
+
 TEST_CASE("an infinite number in a policy's note arrives") {
   Registry registry;
   registry.add<SaysInfinity>("infinity");
