@@ -1,41 +1,14 @@
 #include "core/road/road_area.hpp"
 
-#include <algorithm>
 #include <cmath>
-
-#include "core/road/graph_search.hpp"
 
 // Time is spent on segments and not on links, so the first way to come to one is the quickest.
 namespace roadsense {
 
-namespace {
-
-template <typename PlaceOf>
-RoadArea::Routes routes_of(const GraphSearch& search, std::size_t places, PlaceOf place_of) {
-  RoadArea::Routes routes{std::vector(places, GraphSearch::kUnreached),
-                          std::vector<RoadArea::Place>(places)};
-  for (const GraphSearch::Label& label : search.labels()) {
-    if (const auto place = place_of(label.node)) {
-      routes.times_s[*place] = label.cost;
-      routes.previous[*place] = place_of(search.labels()[label.previous].node).value_or(0);
-    }
-  }
-  return routes;
-}
-
-}  // namespace
-
-std::vector<RoadArea::Place> RoadArea::Routes::to(Place destination) const {
-  std::vector<Place> route{destination};
-  while (route.back() != 0) route.push_back(previous[route.back()]);
-  std::reverse(route.begin(), route.end());
-  return route;
-}
-
 RoadArea::RoadArea(const Network& network, SegmentIndex origin,
                    const std::function<double(SegmentIndex)>& time_on,
                    const std::function<bool(SegmentIndex)>& is_last) {
-  GraphSearch search;
+  GraphSearch& search = first_search_;
   search.offer(origin, time_on(origin));
   search.dijkstra([&](SegmentIndex s, double time_s) {
     places_.add(s);
@@ -46,7 +19,6 @@ RoadArea::RoadArea(const Network& network, SegmentIndex origin,
       if (std::isinf(search.cost(next))) search.offer(next, time_s + time_on(next));
     }
   });
-  routes_ = routes_of(search, segments_.size(), [&](SegmentIndex s) { return place_of(s); });
   for (const SegmentIndex s : segments_) {
     for (const SegmentIndex next : network.successors(s)) {
       if (const auto place = place_of(next)) successors_.push_back(*place);
@@ -55,7 +27,13 @@ RoadArea::RoadArea(const Network& network, SegmentIndex origin,
   }
 }
 
-RoadArea::Routes RoadArea::routes(std::span<const double> times_s) const {
+std::vector<RoadArea::Place> RoadArea::route_to(Place destination) const {
+  std::vector<Place> route = first_search_.path_to(segments_[destination]);
+  for (Place& step : route) step = place_of(step).value_or(0);
+  return route;
+}
+
+GraphSearch RoadArea::routes(std::span<const double> times_s) const {
   GraphSearch search(segments_.size());
   search.offer(0, times_s[0]);
   search.dijkstra([&](Place place, double time_s) {
@@ -63,7 +41,7 @@ RoadArea::Routes RoadArea::routes(std::span<const double> times_s) const {
       search.offer(successors_[i], time_s + times_s[successors_[i]]);
     }
   });
-  return routes_of(search, segments_.size(), [](Place place) { return std::optional(place); });
+  return search;
 }
 
 }  // namespace roadsense

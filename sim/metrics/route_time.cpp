@@ -87,7 +87,7 @@ std::vector<SegmentIndex> quickest_route(const Network& network,
     }
     route.pop_back();
     const auto end = static_cast<RoadArea::Place>(area.segments().size() - 1);
-    for (const RoadArea::Place place : area.routes().to(end)) {
+    for (const RoadArea::Place place : area.route_to(end)) {
       route.push_back(area.segments()[place]);
     }
   }

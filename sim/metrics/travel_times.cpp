@@ -115,22 +115,22 @@ std::vector<TravelScorer::Trips> TravelScorer::drive(const RoadArea& area,
     }
     return area.routes(times_s);
   };
-  const RoadArea::Routes quickest = routes_by(true_s);
-  const RoadArea::Routes by_own = routes_by(own_s);
-  const RoadArea::Routes by_prior = routes_by(prior_s);
+  const GraphSearch quickest = routes_by(true_s);
+  const GraphSearch by_own = routes_by(own_s);
+  const GraphSearch by_prior = routes_by(prior_s);
 
   std::vector<Trips> trips;
   trips.reserve(ends.size());
   for (const Place end : ends) {
-    const std::vector<Place> route = area.routes().to(end);
+    const std::vector<Place> route = area.route_to(end);
     Trips& trip = trips.emplace_back(Trips{.true_s = sum_over(route, true_s),
                                            .known_s = sum_over(route, known_s),
                                            .own = {sum_over(route, own_s)},
                                            .prior = {sum_over(route, prior_s)}});
-    if (std::isinf(quickest.times_s[end])) continue;
-    trip.quickest_s = quickest.times_s[end];
-    trip.own.lost_s = sum_over(by_own.to(end), true_s) - trip.quickest_s;
-    trip.prior.lost_s = sum_over(by_prior.to(end), true_s) - trip.quickest_s;
+    if (std::isinf(quickest.cost(end))) continue;
+    trip.quickest_s = quickest.cost(end);
+    trip.own.lost_s = sum_over(by_own.path_to(end), true_s) - trip.quickest_s;
+    trip.prior.lost_s = sum_over(by_prior.path_to(end), true_s) - trip.quickest_s;
   }
   return trips;
 }

@@ -40,13 +40,16 @@ TEST_CASE("an area's routes are the quickest, at its own times and at others") {
         network, 0, [](SegmentIndex) { return 1.0; }, never);
     std::vector<double> by_place;
     for (const SegmentIndex s : level.segments()) by_place.push_back(times_s[s]);
-    const RoadArea::Routes again = level.routes(by_place);
+    const GraphSearch again = level.routes(by_place);
     for (SegmentIndex s = 0; s < kCount; ++s) {
       REQUIRE(direct.place_of(s).has_value() == std::isfinite(best[s]));
       if (std::isinf(best[s])) continue;
-      CHECK(direct.routes().times_s[direct.place_of(s).value()] == doctest::Approx(best[s]));
+      double direct_s = 0;
+      for (const auto place : direct.route_to(direct.place_of(s).value()))
+        direct_s += times_s[direct.segments()[place]];
+      CHECK(direct_s == doctest::Approx(best[s]));
       double driven_s = 0;
-      for (const auto place : again.to(level.place_of(s).value())) driven_s += by_place[place];
+      for (const auto place : again.path_to(level.place_of(s).value())) driven_s += by_place[place];
       CHECK(driven_s == doctest::Approx(best[s]));
     }
   }
