@@ -300,9 +300,9 @@ TEST_CASE("--save has each experiment at once, in case the window goes without w
   const test::Scratch scratch;
   Session session({town(), "--at-step", "0", "--save", scratch / "s.yaml"});
   await_title("step 0, paused");
-  press("a");
+  press("n");
   CHECK(test::eventually([&] { return exists(scratch / "s.yaml"); }));
-  press("a");
+  press("n");
   CHECK(test::eventually([&] {
     const std::string saved = test::read_file(scratch / "s.yaml");
     return saved.find("join") != saved.rfind("join");
