@@ -41,6 +41,7 @@ Registry::Registry() {
   planning::add_max_entropy(*this);
   planning::add_tour(*this);
   planning::add_local_rules(*this);
+  planning::add_taxi(*this);
   for (const FusionMethod& method : built_in_fusion()) add_fusion({method.name});
 }
 

@@ -34,16 +34,6 @@ std::vector<std::string> words_of(const CompareRequest& request) {
   return words;
 }
 
-/// A task with weights is judged by them.
-const char* usual_metric(const Plan& plan) {
-  const auto has_weights = [](const Combination& combination) {
-    const WeightOptions& o = combination.scenario.task.weights;
-    return !o.file.empty() || !o.segments.empty() || !o.listed.empty() ||
-           o.classes != WeightOptions().classes;
-  };
-  return std::ranges::any_of(plan.combinations, has_weights) ? "weighted_rmse" : "agent_rmse";
-}
-
 std::vector<std::filesystem::path> inputs_of(const CompareRequest& request, const Plan& plan) {
   std::vector<std::filesystem::path> files = request.inputs(plan.base);
   for (const Combination& combination : plan.combinations) {
@@ -87,7 +77,7 @@ std::unique_ptr<CompareResult> compare(const CompareRequest& request, const Cont
   folder.claim({"runs.csv", "ranking.csv", "curves.csv", "scenario.yaml", "report.html",
                 "ranking.svg", "over-time.svg", "calibration.svg"});
   std::optional<RunStore> store;
-  if (folder.staged() != nullptr) store.emplace(*folder.staged(), study.plan, registry);
+  if (folder.staged() != nullptr) store.emplace("compare", *folder.staged(), study.plan, registry);
   run_study(study, {cluster, registry, setups, store ? &*store : nullptr, warn, context.inform,
                     context.progress});
   if (!cluster.leads()) return result;

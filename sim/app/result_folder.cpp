@@ -98,10 +98,12 @@ std::vector<std::string> ResultFolder::file_names() const {
   return {names.begin(), names.end()};
 }
 
-void ResultFolder::add_summary(std::uint64_t seed, const RunSummary& summary, const TrafficOptions* traffic) {
+void ResultFolder::add_summary(std::uint64_t seed, const RunSummary& summary,
+                               const TrafficOptions* traffic) {
   Json json{{"format_version", kSummaryVersion}, {"command", command_}, {"seed", seed}};
   if (traffic != nullptr) json["traffic"] = traffic->kind();
-  if (traffic != nullptr && traffic->model == TrafficModel::vehicles) json["demand"] = traffic->demand.empty() ? "made up" : "given";
+  if (traffic != nullptr && traffic->model == TrafficModel::vehicles)
+    json["demand"] = traffic->demand.empty() ? "made up" : "given";
   add_figures(json, summary.figures);
   for (const auto& [size, count] : summary.group_sizes) {
     json["group_sizes"][std::to_string(size)] = count;
@@ -109,7 +111,8 @@ void ResultFolder::add_summary(std::uint64_t seed, const RunSummary& summary, co
   add_figures(json["seconds"], summary.seconds);
   json["warnings"] = result_.warnings;
   json["files"] = file_names();
-  result_.files.add_text(index_, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  result_.files.add_text("summary.json",
+                         json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 void ResultFolder::commit() {

@@ -5,6 +5,7 @@
 #include <tbb/task_arena.h>
 #include <algorithm>
 
+#include "sim/app/budget.hpp"
 #include "sim/app/compare.hpp"
 #include "sim/app/fit.hpp"
 #include "sim/app/match.hpp"
@@ -58,8 +59,8 @@ Warn Result::warnings_to(const Context& context) {
 }
 
 std::vector<Command> use_cases() {
-  return {run_command(),   compare_command(), predict_command(),
-          match_command(), place_command(),   fit_command()};
+  return {run_command(),   compare_command(), predict_command(), match_command(),
+          place_command(), budget_command(),  fit_command()};
 }
 
 void on_threads(std::optional<std::uint64_t> threads, const std::function<void()>& work) {

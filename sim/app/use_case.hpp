@@ -16,8 +16,8 @@
 
 namespace roadsense {
 
-// What run, compare, predict, match, place and fit have in common. Each is a function from a
-// request to a result in memory, which the command line and Python both call.
+// What run, compare, predict, match, place, budget and fit have in common. Each is a function from
+// a request to a result in memory, which the command line and Python both call.
 
 /// What a caller lends to a use case. Any thread may call its functions.
 struct Context {

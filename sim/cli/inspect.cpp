@@ -1,13 +1,17 @@
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/base/step_time.hpp"
 #include "sim/cli/network_argument.hpp"
+#include "sim/io/gtfs/service_days.hpp"
 #include "sim/io/network/network_facts.hpp"
 #include "sim/io/network/read_network.hpp"
 #include "sim/io/speeds/read_speeds.hpp"
+#include "sim/io/text/clock.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/io/text/text.hpp"
 
@@ -41,7 +45,10 @@ Json describe(const RoadMap& map) {
               {"signals", signal_junctions(map.network)},
               {"give_way", std::ranges::count(segments, Control::give_way, &Segment::control)},
               {"stop", std::ranges::count(segments, Control::stop, &Segment::control)},
-              {"capacities", std::ranges::count_if(segments, [](const Segment& segment) { return segment.capacity_vph.has_value(); })},
+              {"capacities", std::ranges::count_if(segments,
+                                                   [](const Segment& segment) {
+                                                     return segment.capacity_vph.has_value();
+                                                   })},
               {"on_earth", map.projection != nullptr},
               {"left_out", Json::array()}};
   if (const auto& limit = facts.speed_limit_kmh) {
@@ -63,8 +70,39 @@ Json describe(const SpeedTable& speeds) {
           {"missing_share", to_thousandths(speeds.missing_share())}};
 }
 
+Json describe(const GtfsFeed& feed) {
+  const ServiceDays days = service_days(feed);
+  const std::vector<TripRun> runs = runs_between(feed, days.typical, 0, kDayS);
+  std::vector<std::string> names;
+  std::ranges::transform(feed.routes, std::back_inserter(names), &GtfsFeed::Route::name);
+  std::ranges::sort(names);
+  return {{"routes", feed.routes.size()},
+          {"routes_off_road", feed.routes_off_road},
+          {"trips", feed.trips.size()},
+          {"stops", feed.stops.size()},
+          {"shapes", feed.shapes.size()},
+          {"first_day", format_date(days.first * kDayS)},
+          {"last_day", format_date(days.last * kDayS)},
+          {"typical_day", day_text(days.typical)},
+          {"trips_that_day",
+           std::ranges::count_if(runs, [](const TripRun& run) { return run.start_s >= 0; })},
+          {"hours_that_day", hours_text(runs)},
+          {"route_names", names}};
+}
+
 void print_line(std::string_view name, const std::string& text) {
   fmt::print("{:<17}{}\n", name, text);
+}
+
+void print_feed(const Json& feed) {
+  for (const auto& item : feed.items()) {
+    const Json& value = item.value();
+    print_line(item.key(),
+               value.is_array()
+                   ? fmt::format("{}", fmt::join(value.get<std::vector<std::string>>(), ", "))
+               : value.is_string() ? value.get<std::string>()
+                                   : value.dump());
+  }
 }
 
 void print_for_people(const Json& report) {
@@ -78,7 +116,8 @@ void print_for_people(const Json& report) {
                  : fmt::format("min {:.0f}, median {:.0f}, max {:.0f}", number(limit, "min"),
                                number(limit, "median"), number(limit, "max")));
   print_line("signals", counted(report["signals"], "junction"));
-  for (const char* key : {"give_way", "stop", "capacities"}) print_line(key, counted(report[key], "segment"));
+  for (const char* key : {"give_way", "stop", "capacities"})
+    print_line(key, counted(report[key], "segment"));
   print_line("on_earth", report["on_earth"] == true ? "yes" : "no");
   for (const Json& loss : report["left_out"]) {
     print_line("left_out",
@@ -95,6 +134,10 @@ void print_for_people(const Json& report) {
 
 void inspect(InspectOptions& options, const Context& context) {
   const Registry& registry = context.registry;
+  if (is_gtfs(options.source.scenario)) {
+    const Json feed = describe(read_gtfs(options.source.scenario, context.warn));
+    return options.json ? fmt::print("{}\n", feed.dump(2)) : print_feed(feed);
+  }
   options.network.file = options.source.scenario;
   const bool is_scenario = options.network.links.empty() && names_scenario(options.network.file);
   const Scenario scenario = is_scenario
@@ -105,11 +148,13 @@ void inspect(InspectOptions& options, const Context& context) {
   if (const auto& recorded = scenario.traffic.recorded) {
     report["traffic"] = describe(read_speeds(*recorded, map, context.warn));
   }
-  if (options.json) {
-    fmt::print("{}\n", report.dump(2));
-  } else {
-    print_for_people(report);
+  for (const FleetGroup& group : scenario.fleet) {
+    if (!group.gtfs.empty())
+      report["gtfs"].push_back(describe(read_gtfs(group.gtfs, context.warn)));
   }
+  if (options.json) return fmt::print("{}\n", report.dump(2));
+  print_for_people(report);
+  for (const Json& feed : report.value("gtfs", Json::array())) print_feed(feed);
 }
 
 }  // namespace
@@ -118,10 +163,10 @@ Command inspect_command() {
   const auto options = std::make_shared<InspectOptions>();
   std::vector<Argument> arguments = options->source.arguments();
   arguments.front().name = "FILE";
-  arguments.front().help = "A network's file or folder, or a scenario";
+  arguments.front().help = "A network's file or folder, a GTFS feed, or a scenario";
   arguments.push_back(options->network.links_option());
   arguments.push_back({"--json", "Print JSON", &options->json});
-  return {"inspect", "Show what is read from a network or a scenario, and what is left out",
+  return {"inspect", "Show what is read from a network, a feed or a scenario, and what is left out",
           "roadsense inspect town.osm.pbf", std::move(arguments),
           [options](const Context& context) {
             inspect(*options, context);

@@ -38,11 +38,13 @@ TravelScorer travel_scorer(const Setup& setup) {
 }
 
 /// Where any vehicle drove, the true speed of the whole period is its distance over its time.
-void count_vehicles(const TrafficTotals& before, const TrafficTotals& after, SegmentOutcomes& segments) {
+void count_vehicles(const TrafficTotals& before, const TrafficTotals& after,
+                    SegmentOutcomes& segments) {
   for (std::size_t s = 0; s < segments.vehicles.size(); ++s) {
     segments.vehicles[s] = after.vehicles[s] - before.vehicles[s];
     const double seconds = after.seconds[s] - before.seconds[s];
-    if (segments.vehicles[s] > 0 && seconds > 0) segments.true_speed_kmh[s] = 3.6 * (after.metres[s] - before.metres[s]) / seconds;
+    if (segments.vehicles[s] > 0 && seconds > 0)
+      segments.true_speed_kmh[s] = 3.6 * (after.metres[s] - before.metres[s]) / seconds;
   }
 }
 
@@ -192,10 +194,20 @@ void Assessment::add_to(RunSummary& summary, const TrafficSource& traffic) const
   std::ranges::copy(registered_.figures(), std::back_inserter(summary.figures));
   summary.figures.push_back({"road_mean_rmse", segments_.road_mean_rmse()});
   summary.segments = segments_.outcomes();
-  if (const auto totals = traffic.totals(); totals && before_scoring_) count_vehicles(*before_scoring_, *totals, summary.segments);
-  const TripTally trips = traffic.trips().value_or(TripTally{NAN, NAN, NAN, NAN});
-  summary.figures.insert(summary.figures.end(), {{"traffic_trips", trips.trips}, {"traffic_arrivals", trips.arrivals},
-                         {"traffic_removals", trips.removals}, {"traffic_trip_time", trips.arrivals > 0 ? trips.trip_time_s / trips.arrivals : NAN}});
+  if (const auto totals = traffic.totals(); totals && before_scoring_)
+    count_vehicles(*before_scoring_, *totals, summary.segments);
+  const TripTally trips = traffic.trips().value_or(TripTally{NAN, NAN, NAN, NAN, NAN});
+  const GuidanceSavings saved = traffic.savings().value_or(GuidanceSavings{NAN, NAN, NAN});
+  summary.figures.insert(
+      summary.figures.end(),
+      {{"traffic_trips", trips.trips},
+       {"traffic_arrivals", trips.arrivals},
+       {"traffic_removals", trips.removals},
+       {"traffic_trip_time", trips.arrivals > 0 ? trips.trip_time_s / trips.arrivals : NAN},
+       {"driving_hours", trips.driving_s / kHourS},
+       {"hours_saved", saved.given_s / kHourS},
+       {"perfect_hours_saved", saved.perfect_s / kHourS},
+       {"prior_hours_saved", saved.usual_s / kHourS}});
   const std::vector<double>& readings = summary.segments.readings;
   const auto unmeasured = std::count(readings.begin(), readings.end(), 0.0);
   summary.figures.push_back({"unmeasured_segments", static_cast<double>(unmeasured)});

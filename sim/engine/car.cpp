@@ -14,6 +14,32 @@ double metres_along(const AgentState& car, const Network& network) {
   return metres - (1 - car.end_share) * length_m(car.path.back());
 }
 
+void note_drive(Car& car, const std::optional<std::vector<TimedPassage>>& passages) {
+  car.to_read.clear();
+  if (passages) {
+    for (const TimedPassage& passage : *passages)
+      car.to_read.push_back({passage.segment, passage.speed_kmh});
+  } else {
+    for (const SegmentIndex s : std::span(car.state.path).subspan(1))
+      car.to_read.push_back({s, ToRead::kTruth});
+  }
+}
+
+double drive_bus(Car& car, TrafficSource& traffic, const OpenRoads& roads, const Network& network) {
+  Vehicle& vehicle = car.agent.vehicle;
+  const Drive drive =
+      traffic.drive(vehicle.id, {vehicle.segment, vehicle.share}, [&](double /*after_s*/) {
+        const std::optional<NextRoad> next = car.bus->turn(roads);
+        car.under_way = next.has_value();
+        if (next) car.state.path.push_back(next->segment);
+        return next;
+      });
+  vehicle.segment = drive.position.segment;
+  vehicle.share = car.state.end_share = car.under_way ? drive.position.share : 1;
+  note_drive(car, drive.passages);
+  return metres_along(car.state, network);
+}
+
 double follow_trace(Car& car, const Network& network, double from_s, double until_s) {
   SegmentIndex& segment = car.agent.vehicle.segment;
   car.state.path = {segment};

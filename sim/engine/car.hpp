@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/agent/agent.hpp"
+#include "sim/engine/bus_driver.hpp"
 #include "sim/engine/replay.hpp"
 #include "sim/metrics/snapshot.hpp"
 
@@ -30,16 +31,25 @@ struct Car {
   std::vector<TraceRecord> driven;
   std::vector<ToRead> to_read;
   AgentState state;
+  double driven_m = 0;
   bool has_failed = false;
   /// Its own copy of its team, if it joined later.
   std::vector<AgentView::Teammate> team;
   /// It is one of the traffic's own vehicles.
   bool is_carried = false;
-  /// It is replayed or carried, and between the start and the end of a trip.
+  /// Null unless it is a bus.
+  std::unique_ptr<BusDriver> bus;
+  /// It is replayed, carried or a bus, and between the start and the end of a trip.
   bool under_way = false;
 };
 
 double metres_along(const AgentState& car, const Network& network);
+
+/// Has a car that is on the road read what it drove in the step, which its state's path holds.
+void note_drive(Car& car, const std::optional<std::vector<TimedPassage>>& passages);
+
+/// Moves a bus that is under way through the step. Returns the metres driven.
+double drive_bus(Car& car, TrafficSource& traffic, const OpenRoads& roads, const Network& network);
 
 /// Moves a replayed car over its records after `from_s` and up to `until_s`, and has it read their
 /// segments. Returns the metres driven.

@@ -1,5 +1,7 @@
 #include "sim/engine/fleet.hpp"
+#include "core/planning/policies/taxi.hpp"
 #include "sim/engine/trips.hpp"
+#include "sim/setup/bus_setup.hpp"
 
 #include <algorithm>
 
@@ -22,10 +24,12 @@ AgentSetting agent_setting(const Setup& setup, const PeerTable& heard_by_all) {
 
 }  // namespace
 
-Fleet::Fleet(const Setup& setup, const Registry& registry, const OpenRoads& roads)
+Fleet::Fleet(const Setup& setup, const Registry& registry, const OpenRoads& roads,
+             TrafficSource& traffic)
     : setup_(setup),
       registry_(registry),
       roads_(roads),
+      traffic_(traffic),
       policy_(setup.scenario.policy),
       starts_(setup.scenario.seed, "starts"),
       fusion_(make_fusion(setup)),
@@ -39,8 +43,11 @@ Fleet::Fleet(const Setup& setup, const Registry& registry, const OpenRoads& road
       carried_groups_.push_back(index);
       continue;
     }
-    if (!group.replay.empty()) {
-      add_traces(index);
+    if (group.follows_file()) {
+      // They come and go, so they have not heard all that the others have.
+      newcomer_.heard_by_all = nullptr;
+      group.gtfs.empty() ? add_traces(index) : add_buses(index);
+      newcomer_.heard_by_all = &heard_by_all_;
       continue;
     }
     for (std::size_t i = 0; i < group.agents; ++i) {
@@ -50,6 +57,10 @@ Fleet::Fleet(const Setup& setup, const Registry& registry, const OpenRoads& road
   newcomer_.heard_by_all = nullptr;
   for (const Car& car : cars_) first_starts_.push_back(car.agent.vehicle.segment);
   form_teams();
+  follow_traces(-setup.scenario.time.step_s, 0);
+  carry(traffic.take_equipped());
+  drive_buses(0);
+  for (Car& car : cars_) car.driven_m = 0;
 }
 
 std::vector<AgentId> Fleet::live() const {
@@ -112,14 +123,21 @@ Car& Fleet::add(std::size_t group, SegmentIndex start) {
 }
 
 void Fleet::add_traces(std::size_t group) {
-  // They come and go, so they have not heard all that the others have.
-  const PeerTable* heard_by_all = std::exchange(newcomer_.heard_by_all, nullptr);
   for (Trace& trace : replay_.take_traces(group)) {
     Car& car = add(group, trace.back().seen.segment);
     car.to_read.clear();
     car.trace = std::move(trace);
   }
-  newcomer_.heard_by_all = heard_by_all;
+}
+
+void Fleet::add_buses(std::size_t group) {
+  const Timetable& timetable = *setup_.timetables[group];
+  for (const std::size_t number :
+       buses_of(setup_.scenario.fleet[group], timetable, setup_.scenario.seed)) {
+    const Timetable::Bus& bus = timetable.buses[number];
+    Car& car = add(group, bus.stretches.empty() ? 0 : bus.stretches.front().front().segment);
+    car.bus = std::make_unique<BusDriver>(bus, Random(setup_.scenario.seed, "passengers", number));
+  }
 }
 
 void Fleet::give_policy(Car& car) {
@@ -128,7 +146,9 @@ void Fleet::give_policy(Car& car) {
   if (entry == nullptr) throw InputError("there is no policy named '" + choice.name + "'");
   Settings settings = choice.settings;
   settings.fill_in(entry->parameters);
-  car.agent.set_policy(choice.name, entry->make(settings));
+  const Fares fares = [this](Random& random) { return traffic_.draw_trip(random); };
+  car.agent.set_policy(
+      choice.name, choice.name == kTaxiPolicy ? make_taxi(settings, fares) : entry->make(settings));
   car.agent.vehicle.sees_truth = entry->sees_truth;
   car.state.coordinator = car.state.id;
 }
@@ -152,24 +172,37 @@ void Fleet::form_teams() {
   }
 }
 
-double Fleet::follow_traces(double from_s, double until_s) {
-  double metres = 0;
+void Fleet::follow_traces(double from_s, double until_s) {
   for (Car& car : cars_) {
-    if (car.agent.policy() != nullptr || car.has_failed || car.is_carried) continue;
-    metres += follow_trace(car, setup_.map->network, from_s, until_s);
+    if (car.agent.policy() != nullptr || car.has_failed || car.is_carried || car.bus) continue;
+    car.driven_m += follow_trace(car, setup_.map->network, from_s, until_s);
   }
-  return metres;
 }
 
-double Fleet::carry(const std::vector<EquippedDrive>& drives) {
+void Fleet::drive_buses(double until_s) {
+  for (Car& car : cars_) {
+    if (!car.bus || car.has_failed) continue;
+    car.to_read.clear();
+    if (car.under_way) car.driven_m += drive_bus(car, traffic_, roads_, setup_.map->network);
+    if (car.under_way) continue;
+    // It sets out at the step that is nearest to its time.
+    const auto start = car.bus->set_out(until_s + setup_.scenario.time.step_s / 2, roads_);
+    if (!start) continue;
+    car.under_way = true;
+    car.agent.vehicle.segment = *start;
+    car.agent.vehicle.share = 0;
+  }
+}
+
+void Fleet::carry(const std::vector<EquippedDrive>& drives) {
   for (Car& car : cars_) {
     if (car.is_carried) car.to_read.clear();
   }
-  double metres = 0;
   for (const auto& [trip, share, drive, has_ended] : drives) {
     const std::vector<TimedPassage> passages = drive.passages.value_or(std::vector<TimedPassage>());
     const auto [entry, sets_out] = carried_.try_emplace(trip, cars_.size());
-    Car& car = sets_out ? add(carried_groups_[share], drive.position.segment) : cars_[entry->second];
+    Car& car =
+        sets_out ? add(carried_groups_[share], drive.position.segment) : cars_[entry->second];
     if (has_ended) carried_.erase(entry);
     if (car.has_failed) continue;
     Vehicle& vehicle = car.agent.vehicle;
@@ -187,24 +220,23 @@ double Fleet::carry(const std::vector<EquippedDrive>& drives) {
     vehicle.share = state.end_share = drive.position.share;
     car.is_carried = true;
     car.under_way = !has_ended;
-    metres += metres_along(state, setup_.map->network);
+    car.driven_m += metres_along(state, setup_.map->network);
   }
-  return metres;
 }
 
 void Fleet::start_and_end_trips() {
   for (Car& car : cars_) {
     if (car.agent.policy() != nullptr || car.has_failed) continue;
     const bool was_alive = std::exchange(car.state.alive, car.under_way || !car.to_read.empty());
-    if (was_alive && !car.state.alive && car.trace.empty()) car.agent.forget_all();
+    if (was_alive && !car.state.alive && car.trace.empty() && (!car.bus || car.bus->is_done()))
+      car.agent.forget_all();
   }
 }
 
 std::size_t Fleet::group_of(const event::Join& join, const Origin& origin) const {
   const std::vector<FleetGroup>& groups = setup_.scenario.fleet;
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    if (!groups[i].is_steered() || (!join.group.empty() && groups[i].name != join.group))
-      continue;
+    if (!groups[i].is_steered() || (!join.group.empty() && groups[i].name != join.group)) continue;
     if (join.start) check_start(i, *join.start);
     return i;
   }

@@ -14,7 +14,8 @@ namespace roadsense {
 /// The agents of a run: who they are, where they start, and which policy each follows.
 class Fleet {
  public:
-  Fleet(const Setup& setup, const Registry& registry, const OpenRoads& roads);
+  Fleet(const Setup& setup, const Registry& registry, const OpenRoads& roads,
+        TrafficSource& traffic);
 
   std::size_t size() const { return cars_.size(); }
   Car& operator[](AgentId id) { return cars_[id]; }
@@ -31,10 +32,12 @@ class Fleet {
   const TraceReplay& replay() const { return replay_; }
   Point place_of(AgentId id) const;
 
-  /// Moves every replayed vehicle over its records of that time, and returns the metres driven.
-  double follow_traces(double from_s, double until_s);
+  /// Moves every replayed vehicle over its records of that time.
+  void follow_traces(double from_s, double until_s);
   /// Likewise for the traffic's own vehicles that carry a sensor. Each trip gets the next free id.
-  double carry(const std::vector<EquippedDrive>& drives);
+  void carry(const std::vector<EquippedDrive>& drives);
+  /// Likewise for the buses, through the step that ends at `until_s`.
+  void drive_buses(double until_s);
   /// Such a vehicle is live only on a trip: before and after, it neither sends nor counts.
   void start_and_end_trips();
 
@@ -48,6 +51,7 @@ class Fleet {
  private:
   Car& add(std::size_t group, SegmentIndex start);
   void add_traces(std::size_t group);
+  void add_buses(std::size_t group);
   void give_policy(Car& car);
   void form_teams();
   SegmentIndex draw_start();
@@ -58,6 +62,7 @@ class Fleet {
   const Setup& setup_;
   const Registry& registry_;
   const OpenRoads& roads_;
+  TrafficSource& traffic_;
   PolicyChoice policy_;
   Random starts_;
   TraceReplay replay_{setup_};

@@ -50,15 +50,15 @@ const AgentView& Planning::view_of(AgentId id) {
 bool Planning::reaches_junction(AgentId id) const {
   const Vehicle& vehicle = fleet_[id].agent.vehicle;
   if (is_parked(vehicle)) return false;
-  return !vehicle.drives ||
-         traffic_.reaches_junction(id, {vehicle.segment, vehicle.share});
+  return !vehicle.drives || traffic_.reaches_junction(id, {vehicle.segment, vehicle.share});
 }
 
 void Planning::check(const std::map<AgentId, Walk>& moves) {
   for (const auto& [id, walk] : moves) {
     const AgentView& view = view_of(id);
     const std::string agent = "agent " + std::to_string(id);
-    if (fleet_[id].agent.policy() == nullptr) throw InputError(agent + " follows a recorded trace");
+    if (fleet_[id].agent.policy() == nullptr)
+      throw InputError(agent + " follows a recorded trace or a timetable");
     if (is_legal(view, walk)) continue;
     throw InputError(agent + " was given an illegal walk from '" +
                      common_.network.segment(view.segment()).id + "'");
@@ -87,7 +87,7 @@ void Planning::act(const std::map<AgentId, Walk>& moves, Exchange& exchange, Pla
       continue;
     }
     const auto given = moves.find(live[i]);
-    tally.distance_m += drive(car, given == moves.end() ? nullptr : &given->second);
+    car.driven_m += drive(car, given == moves.end() ? nullptr : &given->second);
     if (proposals[i] || given != moves.end()) agent.peers.discard_notes();
     if (proposals[i]) {
       Outbox outbox;
@@ -96,13 +96,15 @@ void Planning::act(const std::map<AgentId, Walk>& moves, Exchange& exchange, Pla
       exchange.send_notes(live[i], std::move(outbox.notes));
     }
     const Walk& path = car.state.path;
-    Walk announced(path.begin() + (path.size() > 1 || is_parked(agent.vehicle) ? 1 : 0), path.end());
+    Walk announced(path.begin() + (path.size() > 1 || is_parked(agent.vehicle) ? 1 : 0),
+                   path.end());
     announced.insert(announced.end(), agent.vehicle.walk.begin(), agent.vehicle.walk.end());
     exchange.send(live[i], std::move(announced));
   }
   for (const AgentId id : live) exchange.receive_plans(id);
-  tally.distance_m += fleet_.follow_traces(common_.time_s, common_.time_s + common_.step_s);
-  tally.distance_m += fleet_.carry(traffic_.take_equipped());
+  fleet_.follow_traces(common_.time_s, common_.time_s + common_.step_s);
+  fleet_.carry(traffic_.take_equipped());
+  fleet_.drive_buses(common_.time_s + common_.step_s);
 }
 
 double Planning::drive(Car& car, const Walk* given) {
@@ -111,7 +113,7 @@ double Planning::drive(Car& car, const Walk* given) {
   AgentState& state = car.state;
   if (given != nullptr && !is_parked(vehicle)) vehicle.walk = *given;
   // The policy is asked at the step's first junction, and again if its walk runs out.
-  const auto turn = [&](double after_s) -> std::optional<SegmentIndex> {
+  const auto turn = [&](double after_s) -> std::optional<NextRoad> {
     stop_if_interrupted();
     if (state.path.size() > 1) vehicle.share = 1;
     signs_.show_to(agent, common_.time_s + after_s);
@@ -127,7 +129,8 @@ double Planning::drive(Car& car, const Walk* given) {
     state.path.push_back(vehicle.walk.front());
     vehicle.walk.erase(vehicle.walk.begin());
     agent.peers.pass(state.path.back(), common_.time_s + after_s);
-    return vehicle.segment = state.path.back();
+    vehicle.segment = state.path.back();
+    return NextRoad{vehicle.segment};
   };
   std::optional<std::vector<TimedPassage>> passages;
   if (!is_parked(vehicle) && vehicle.drives) {
@@ -140,14 +143,9 @@ double Planning::drive(Car& car, const Walk* given) {
   }
   state.end_share = vehicle.share;
   state.walk = vehicle.walk;
-  car.to_read.clear();
-  if (passages) {
-    for (const TimedPassage& passage : *passages) car.to_read.push_back({passage.segment, passage.speed_kmh});
-  } else if (state.path.size() > 1) {
-    for (const SegmentIndex s : std::span(state.path).subspan(1)) car.to_read.push_back({s, ToRead::kTruth});
-  } else if (!is_parked(vehicle)) {
+  note_drive(car, passages);
+  if (!passages && state.path.size() == 1 && !is_parked(vehicle))
     car.to_read.push_back({vehicle.segment, ToRead::kDetector});
-  }
   return metres_along(state, common_.network);
 }
 

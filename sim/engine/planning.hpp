@@ -10,7 +10,6 @@
 namespace roadsense {
 
 struct PlanningTally {
-  double distance_m = 0;
   std::map<std::size_t, std::size_t> group_sizes;
   std::size_t capped_searches = 0;
 };

@@ -7,6 +7,7 @@
 #include "core/road/components.hpp"
 #include "sim/engine/assessment.hpp"
 #include "sim/engine/events.hpp"
+#include "sim/engine/group_log.hpp"
 #include "sim/engine/observer.hpp"
 #include "sim/engine/planning.hpp"
 #include "sim/engine/sensors.hpp"
@@ -56,7 +57,7 @@ class Simulation::State {
         traffic_(make_traffic(*setup_)),
         roads_(network_, usable_segments(*setup_)),
         signs_(network_, roads_),
-        fleet_(*setup_, registry, roads_),
+        fleet_(*setup_, registry, roads_, *traffic_),
         sensors_(*setup_),
         radio_(scenario_.radio, Codec(prior_, scenario_.radio.precision), scenario_.seed,
                fleet_.stations().places()),
@@ -64,8 +65,6 @@ class Simulation::State {
         assessment_(*setup_, registry) {
     schedule_.add(scenario_.events);
     snapshot_.last_visit_s.assign(network_.size(), -kForever);
-    fleet_.follow_traces(-step_s_, 0);
-    fleet_.carry(traffic_->take_equipped());
   }
 
   void observe() {
@@ -86,6 +85,7 @@ class Simulation::State {
     fleet_.start_and_end_trips();
     agent_steps_ += fleet_.live().size();
     fuse(sensors_.read(fleet_, *traffic_, snapshot_));
+    groups_.add(snapshot_.observations, fleet_);
     const CommonKnowledge common{
         .network = network_,
         .prior = prior_,
@@ -100,6 +100,7 @@ class Simulation::State {
     planning_ = std::make_unique<Planning>(common, *beliefs_, fleet_, signs_, *traffic_, truth);
     awaits_moves_ = true;
     if (scored_) assessment_.assess(snapshot_, fleet_, *beliefs_, moments_, *traffic_);
+    if (is_guiding_) guide_drivers();
     for (const AgentId id : exchange_->live()) {
       const Vehicle& vehicle = fleet_[id].agent.vehicle;
       AgentState& state = fleet_[id].state;
@@ -151,7 +152,7 @@ class Simulation::State {
     add("messages_sent", radio_.tally().messages_sent);
     add("messages_dropped", radio_.tally().messages_dropped);
     add("messages_withheld", radio_.tally().messages_withheld);
-    add("distance_km", tally_.distance_m / 1000);
+    groups_.add_to(summary, fleet_);
     for (const Figure& figure : trip_figures(fleet_)) summary.figures.push_back(figure);
     std::size_t searches = 0;
     for (const auto& size : tally_.group_sizes) searches += size.second;
@@ -181,11 +182,13 @@ class Simulation::State {
       nodes[i] = &agent.fusion();
     });
     exchange_->share_knowledge(fleet_.fusion().rounds());
-    beliefs_ =
-        scored_ ? std::make_unique<FleetBeliefs>(nodes, fleet_.live(), network_, prior_, time_s,
-                                                 scenario_.model.exact, fleet_.fusion().districts())
-                : std::make_unique<FleetBeliefs>(nodes, fleet_.live());
+    beliefs_ = scored_ || is_guiding_ ? std::make_unique<FleetBeliefs>(
+                                            nodes, fleet_.live(), network_, prior_, time_s,
+                                            scenario_.model.exact, fleet_.fusion().districts())
+                                      : std::make_unique<FleetBeliefs>(nodes, fleet_.live());
   }
+
+  void guide_drivers() { traffic_->guide(to_field(beliefs_->fleet_map(), moments_).mean); }
 
   void note_fleet() {
     snapshot_.closed = roads_.closed();
@@ -201,6 +204,7 @@ class Simulation::State {
   const Network& network_ = setup_->map->network;
   const Prior& prior_ = *setup_->prior;
   double step_s_ = scenario_.time.step_s;
+  bool is_guiding_ = scenario_.traffic.guided > 0;
   std::size_t most_steps_ =
       static_cast<std::size_t>(steps_before(scenario_.time.duration_s.value(), step_s_));
 
@@ -212,6 +216,7 @@ class Simulation::State {
   Radio radio_;
   Schedule schedule_;
   Assessment assessment_;
+  GroupLog groups_{*setup_};
   Neighbours neighbours_{network_, prior_.kernel};
 
   std::size_t steps_ = 0;

@@ -26,6 +26,17 @@ struct SegmentOutcomes {
   std::vector<double> true_speed_kmh;
 };
 
+/// What one group of the fleet did in the whole run.
+struct GroupOutcome {
+  double agents = 0;
+  double readings = 0;
+  double distance_km = 0;
+  double cost = 0;
+  /// Those that it read, and those that no other group read.
+  double segments = 0;
+  double sole_segments = 0;
+};
+
 /// Means over the times at which a listed route was scored.
 struct RouteOutcome {
   /// Its start, the segments that it must pass, and its end.

@@ -26,6 +26,10 @@ struct RunSummary {
   /// Of the routes that the scenario lists.
   std::vector<RouteOutcome> routes;
   std::vector<IncidentOutcome> incidents;
+  /// In the order of the fleet.
+  std::vector<GroupOutcome> groups;
+  /// Driven by each agent.
+  std::vector<double> agent_km;
   /// The prior had no history to go by.
   bool prior_is_a_guess = false;
 };

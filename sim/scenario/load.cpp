@@ -46,7 +46,7 @@ std::string read_text(const fs::path& file) {
 /// Data given by mistake would otherwise get a baffling message about YAML.
 void refuse_data_file(const fs::path& file) {
   for (const char* ending :
-       {".osm", ".pbf", ".gz", ".xml", ".graphml", ".geojson", ".tntp", ".csv"}) {
+       {".osm", ".pbf", ".gz", ".xml", ".graphml", ".geojson", ".tntp", ".csv", ".zip"}) {
     if (file.extension() != ending) continue;
     throw InputError(file, 0, "is data, not a scenario; 'roadsense init NETWORK' prints one");
   }

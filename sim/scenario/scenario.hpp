@@ -67,10 +67,14 @@ struct TrafficOptions {
   /// A matrix follows a working day, or these factors for the hours of the run.
   bool daily_profile = false;
   std::vector<double> profile;
+  /// The share of the drivers who route on the fleet's map.
+  double guided = 0;
   Origin origin;
 
   // How results name it.
-  std::string_view kind() const { return recorded ? "recorded" : model == TrafficModel::vehicles ? "simulated" : "made up"; }
+  std::string_view kind() const {
+    return recorded ? "recorded" : model == TrafficModel::vehicles ? "simulated" : "made up";
+  }
   /// For pictures and pages. Empty for a recording.
   std::string caveat() const {
     if (model != TrafficModel::vehicles) return recorded ? "" : "Made-up traffic";
@@ -113,10 +117,16 @@ struct Footprint {
 
 enum class ReplaySpeeds { truth, recorded };
 
+/// In any currency.
+struct CostOptions {
+  double each = 0;
+  double per_km = 0;
+};
+
 struct FleetGroup {
   std::string name;
-  /// With `replay`, it is the number of recorded vehicles that `share` leaves. With a share of the
-  /// traffic, it is about how many trips that comes to.
+  /// With `replay` or `gtfs`, it is the number of vehicles that `share` leaves. With a share of the
+  /// traffic, it is about how many trips that comes to. At 0, it is all that `start_file` lists.
   std::size_t agents = 8;
   double noise_kmh = 3;
   /// Faults that the agents are not told of: an offset, and the share of readings that are random.
@@ -125,7 +135,16 @@ struct FleetGroup {
   Motion motion = Motion::drive;
   /// Of the first agents; the others start at random.
   std::vector<SegmentName> start;
+  /// The set-up reads it into `start`.
+  std::filesystem::path start_file;
   std::filesystem::path replay;
+  std::filesystem::path gtfs;
+  /// Of the feed, by id or by name. Empty is all.
+  std::vector<std::string> routes;
+  /// Whose timetable the buses drive. Empty is the date of `time.start`; if that has none, the
+  /// set-up fills it in.
+  std::optional<Instant> day;
+  std::optional<CostOptions> cost;
   /// Empty follows the scenario's policy.
   std::optional<PolicyChoice> policy;
   std::optional<BudgetOptions> budget;
@@ -135,7 +154,7 @@ struct FleetGroup {
   /// Empty follows `radio.range`.
   std::optional<double> radio_range_m;
   Footprint footprint;
-  /// Of the replayed vehicles, or with no `replay`, of the traffic's trips.
+  /// Of the replayed vehicles or the buses, or else of the traffic's trips.
   std::optional<double> share;
   /// These three go with `replay`.
   std::vector<std::string> types;
@@ -143,8 +162,9 @@ struct FleetGroup {
   /// The set-up fills it in: `recorded`, if the file has speeds or they can be worked out.
   std::optional<ReplaySpeeds> speeds;
 
-  bool is_share_of_traffic() const { return share && replay.empty(); }
-  bool is_steered() const { return !share && replay.empty(); }
+  bool follows_file() const { return !replay.empty() || !gtfs.empty(); }
+  bool is_share_of_traffic() const { return share && !follows_file(); }
+  bool is_steered() const { return !share && !follows_file(); }
   bool reads_truth() const { return speeds != ReplaySpeeds::recorded; }
 };
 
@@ -300,6 +320,10 @@ struct Scenario {
   ScoreOptions score;
   std::vector<Event> events;
   CompareOptions compare;
+
+  bool steers(const FleetGroup& group, std::string_view policy_name) const {
+    return group.is_steered() && (group.policy ? *group.policy : policy).name == policy_name;
+  }
 };
 
 }  // namespace roadsense

@@ -14,8 +14,10 @@
 #include "core/model/profiles.hpp"
 #include "sim/io/network/read_network.hpp"
 #include "sim/io/speeds/read_speeds.hpp"
+#include "sim/io/table/segment_list.hpp"
 #include "sim/io/text/moment.hpp"
 #include "sim/scenario/limits.hpp"
+#include "sim/setup/bus_setup.hpp"
 #include "sim/setup/feasibility.hpp"
 #include "sim/setup/history_overlap.hpp"
 #include "sim/setup/model_setup.hpp"
@@ -133,6 +135,23 @@ ProbeRecords match_traces(ProbeLog log, const FleetGroup& group, const Setup& se
       .records(group.reads_truth() ? ProbeUse::positions : ProbeUse::reports, warn);
 }
 
+/// A table ranks its sites, so fewer agents take the first.
+void read_starts(Scenario& scenario, const RoadMap& map, const Warn& warn) {
+  for (FleetGroup& group : scenario.fleet) {
+    if (group.start_file.empty()) continue;
+    std::vector<SegmentIndex> sites = read_segment_list(group.start_file, map, warn);
+    if (group.agents == 0) group.agents = sites.size();
+    if (group.agents > sites.size() && scenario.steers(group, "stationary")) {
+      warn(fmt::format("{} lists {} sites for {} detectors, so the others stand at random",
+                       group.start_file.filename().string(), sites.size(), group.agents));
+    }
+    sites.resize(std::min(sites.size(), group.agents));
+    for (const SegmentIndex s : sites)
+      group.start.push_back({map.network.segment(s).id, {group.start_file}});
+    group.start_file.clear();
+  }
+}
+
 void settle_period(Setup& setup, const DemandFile* demand, const Logs& logs, const Warn& warn) {
   if (demand != nullptr) time_by_trips(setup, *demand);
   TimeOptions& time = setup.scenario.time;
@@ -179,6 +198,10 @@ struct SetupCache::Caches {
                        ModelOptions, Days>,
             PreparedModel>
       models;
+  OnceCache<std::filesystem::path, GtfsFeed> feeds;
+  OnceCache<std::tuple<const RoadMap*, const GtfsFeed*, GtfsFeed::Day, double, double, double>,
+            Timetable>
+      timetables;
   OnceCache<std::tuple<const RoadMap*, Footprint>, Footprints> footprints;
   OnceCache<std::tuple<const RoadMap*, const SpeedTable*>, std::vector<double>> free_flows;
 
@@ -235,6 +258,22 @@ struct SetupCache::Caches {
                                    [&] { return match_traces(*read[g], group, setup, warn); });
       check_traces(*setup.traces[g], group.replay, setup.start, *setup.scenario.time.duration_s);
       group.agents = drawn_vehicles(group, *setup.traces[g]);
+    }
+  }
+
+  void find_buses(Setup& setup, bool start_has_date, const Warn& warn) {
+    const double start_s = setup.start.seconds - midnight_before(setup.start.seconds);
+    const double duration_s = setup.scenario.time.duration_s.value_or(0);
+    const double snap_m = setup.scenario.probes.snap_m;
+    for (FleetGroup& group : setup.scenario.fleet) {
+      auto& timetable = setup.timetables.emplace_back();
+      if (group.gtfs.empty()) continue;
+      const auto feed = feeds.get(group.gtfs, [&] { return read_gtfs(group.gtfs, warn); });
+      const GtfsFeed::Day day = settle_service_day(group, *feed, setup, start_has_date, warn);
+      timetable = timetables.get(
+          {setup.map.get(), feed.get(), day, start_s, duration_s, snap_m},
+          [&] { return make_timetable(*feed, *setup.map, day, start_s, duration_s, snap_m); });
+      count_buses(group, *timetable, warn);
     }
   }
 
@@ -313,6 +352,8 @@ std::shared_ptr<const Setup> SetupCache::prepare(const Scenario& scenario, const
   const Logs logs = caches_->read_data(*setup, warn);
   const DemandFile* demand = caches_->demand_of(*setup, warn);
   settle_period(*setup, demand, logs, warn);
+  read_starts(setup->scenario, *setup->map, warn);
+  caches_->find_buses(*setup, scenario.time.start && scenario.time.start->dated, warn);
   check_feasible(setup->scenario, setup->map->network);
   caches_->plan_vehicles(*setup, demand);
   caches_->find_traces(*setup, logs, warn);

@@ -9,6 +9,7 @@
 
 namespace roadsense {
 
+struct Timetable;
 namespace vehicles {
 struct TrafficPlan;
 }
@@ -37,6 +38,8 @@ struct Setup {
   std::vector<std::shared_ptr<const Footprints>> footprints;
   /// For each fleet group, its recorded traces in seconds from `start`; null if it has none.
   std::vector<std::shared_ptr<const ProbeRecords>> traces;
+  /// For each fleet group, that of all its feed's buses; null if it has no feed.
+  std::vector<std::shared_ptr<const Timetable>> timetables;
   double seconds = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include "sim/setup/vehicle_setup.hpp"
 #include "sim/traffic/field_traffic.hpp"
+#include "sim/traffic/guidance_yardsticks.hpp"
 #include "sim/traffic/recorded/recorded_traffic.hpp"
 #include "sim/traffic/synthetic/generated_traffic.hpp"
 
@@ -33,6 +34,12 @@ std::unique_ptr<TrafficSource> make_traffic(const Setup& setup) {
   FieldClock clock{setup.start.seconds, traffic.freeze, traffic.averaging_s.value_or(0),
                    setup.scenario.time.step_s};
   std::unique_ptr<SpeedField> field;
+  if (setup.traffic_plan && traffic.guided > 0) {
+    TrafficDay day = traffic_day(setup);
+    day.guided = traffic.guided;
+    return with_guidance_yardsticks([&] { return make_vehicle_traffic(*setup.traffic_plan, day); },
+                                    *setup.prior);
+  }
   if (setup.traffic_plan) {
     auto vehicles = make_vehicle_traffic(*setup.traffic_plan, traffic_day(setup));
     if (!traffic.freeze) return vehicles;

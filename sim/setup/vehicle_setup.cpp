@@ -20,9 +20,10 @@ void refuse_keys_of_vehicles(const Scenario& scenario) {
   const TrafficOptions& traffic = scenario.traffic;
   const char* cause = traffic.recorded ? "this traffic is recorded" : "this traffic is a field";
   if (!traffic.demand.empty() || traffic.scale != 1 || traffic.daily_profile ||
-      !traffic.profile.empty()) {
+      !traffic.profile.empty() || traffic.guided > 0) {
     throw traffic.origin.error(fmt::format(
-        "traffic: 'demand', 'scale' and 'profile' need traffic.model: vehicles, and {}", cause));
+        "traffic: 'demand', 'scale', 'profile' and 'guided' need traffic.model: vehicles, and {}",
+        cause));
   }
   if (std::ranges::any_of(scenario.fleet, &FleetGroup::is_share_of_traffic)) {
     throw traffic.origin.error(fmt::format(
@@ -48,6 +49,9 @@ void settle_traffic_model(Scenario& scenario, const Network& network) {
   // Whoever brings their own demand asks what that does, and nothing else.
   if (!traffic.incident_rate) traffic.incident_rate = traffic.demand.empty() ? 1 : 0;
   if (!traffic.averaging_s) traffic.averaging_s = kUsualAveragingS;
+  if (traffic.freeze && traffic.guided > 0)
+    throw traffic.origin.error(
+        "traffic.freeze: no trips are made in frozen traffic, so none can be guided");
   if (traffic.freeze && std::ranges::any_of(scenario.fleet, &FleetGroup::is_share_of_traffic)) {
     throw traffic.origin.error(
         "traffic.freeze: no trips are made in frozen traffic, so the fleet can be no share of "

@@ -29,7 +29,8 @@ std::span<const double> FieldTraffic::advance_to(double time_s) {
   samples_.erase(samples_.begin(), samples_.lower_bound(from_s));
   for (double back = std::round(averaging_s_ / sample_s_) - 1; back >= 0; back -= 1) {
     const double moment_s = time_s - back * sample_s_;
-    if (back > 0 && !samples_.empty() && moment_s < samples_.rbegin()->first + sample_s_ / 2) continue;
+    if (back > 0 && !samples_.empty() && moment_s < samples_.rbegin()->first + sample_s_ / 2)
+      continue;
     sample(moment_s);
     samples_[moment_s] = speeds_kmh_;
   }
@@ -85,7 +86,8 @@ void FieldTraffic::set_closed(SegmentIndex segment, bool closed) {
   }
 }
 
-std::optional<Slowdown> FieldTraffic::slowdown(const Queue& incident, const Queue::Member& member) const {
+std::optional<Slowdown> FieldTraffic::slowdown(const Queue& incident,
+                                               const Queue::Member& member) const {
   const double loss = incident.loss_of(member, now_s_);
   const double with_kmh = speeds_kmh_[member.segment];
   if (loss <= 0 || loss < incident.severity() / 2 || std::isnan(with_kmh)) return {};
@@ -97,22 +99,31 @@ double FieldTraffic::crossing_s(SegmentIndex s) const {
                         std::isnan(speeds_kmh_[s]) ? free_flow_kmh_[s] : speeds_kmh_[s]);
 }
 
-bool FieldTraffic::reaches_junction(AgentId /*id*/, RoadPosition position) const {
-  return (1 - position.share) * crossing_s(position.segment) < step_s_;
+double FieldTraffic::halt_left_s(AgentId id) const {
+  return id < halts_s_.size() ? halts_s_[id] : 0;
 }
 
-Drive FieldTraffic::drive(AgentId id, RoadPosition position,
-                                 const Turn& turn) {
+bool FieldTraffic::reaches_junction(AgentId id, RoadPosition position) const {
+  return halt_left_s(id) + (1 - position.share) * crossing_s(position.segment) < step_s_;
+}
+
+Drive FieldTraffic::drive(AgentId id, RoadPosition position, const Turn& turn) {
+  halts_s_.resize(std::max<std::size_t>(halts_s_.size(), id + 1));
   // When it was, or will be, at the start of its segment, counted from the step's start.
-  double entered_s = -position.share * crossing_s(position.segment);
+  double entered_s = halt_left_s(id) - position.share * crossing_s(position.segment);
   for (bool junction = reaches_junction(id, position); junction;) {
     entered_s += crossing_s(position.segment);
     const auto next = turn(entered_s);
-    if (!next) return {position};
-    position = {*next, 1};
-    junction = entered_s + crossing_s(*next) < step_s_;
+    if (!next) {
+      halts_s_[id] = 0;
+      return {position};
+    }
+    position = {next->segment, 1};
+    entered_s += next->halt_s;
+    junction = entered_s + crossing_s(position.segment) < step_s_;
   }
-  return {{position.segment, (step_s_ - entered_s) / crossing_s(position.segment)}};
+  halts_s_[id] = std::max(entered_s - step_s_, 0.0);
+  return {{position.segment, std::max(step_s_ - entered_s, 0.0) / crossing_s(position.segment)}};
 }
 
 }  // namespace roadsense

@@ -23,14 +23,16 @@ struct FieldClock {
 class FieldTraffic final : public TrafficSource {
  public:
   /// Where the field has no speed, the fleet drives at `free_flow_kmh`, which must outlive this.
-  FieldTraffic(const Network& network, std::unique_ptr<SpeedField> field, FieldClock clock, std::span<const double> free_flow_kmh);
+  FieldTraffic(const Network& network, std::unique_ptr<SpeedField> field, FieldClock clock,
+               std::span<const double> free_flow_kmh);
 
   std::span<const double> advance_to(double time_s) override;
   void set_closed(SegmentIndex segment, bool closed) override;
   /// The segment loses `severity` of its speed, and a queue grows upstream until it clears.
   void start_incident(SegmentIndex segment, double duration_s, double severity) override;
   std::vector<TrafficIncident> take_new_incidents() override;
-  std::optional<Slowdown> slowdown(const Queue& incident, const Queue::Member& member) const override;
+  std::optional<Slowdown> slowdown(const Queue& incident,
+                                   const Queue::Member& member) const override;
   double detector_kmh(SegmentIndex segment) const override { return speeds_kmh_[segment]; }
   void begin_step(double step_s) override { step_s_ = step_s; }
   bool reaches_junction(AgentId id, RoadPosition position) const override;
@@ -39,6 +41,7 @@ class FieldTraffic final : public TrafficSource {
  private:
   void sample(double time_s);
   double crossing_s(SegmentIndex s) const;
+  double halt_left_s(AgentId id) const;
 
   const Network& network_;
   std::unique_ptr<SpeedField> source_;
@@ -53,6 +56,8 @@ class FieldTraffic final : public TrafficSource {
   std::vector<double> means_kmh_;
   double now_s_ = 0;
   double step_s_ = 0;
+  /// By agent: what the last step left of a halt.
+  std::vector<double> halts_s_;
   std::vector<Queue> queues_;
   std::map<SegmentIndex, Queue> closures_;
   std::vector<TrafficIncident> new_incidents_;

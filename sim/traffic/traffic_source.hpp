@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <optional>
+#include <roadsense/random.hpp>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/road/speeds.hpp"
@@ -24,7 +26,14 @@ struct RoadPosition {
   double share = 0.5;
 };
 
-/// One vehicle's speed over one whole segment.
+/// Where one of the fleet's vehicles goes from the end of its segment.
+struct NextRoad {
+  SegmentIndex segment = 0;
+  /// How long it will halt there at the kerb, as a bus does, with the traffic going past.
+  double halt_s = 0;
+};
+
+/// One vehicle's speed over one whole segment, with its halts at the kerb left out.
 struct TimedPassage {
   SegmentIndex segment = 0;
   double speed_kmh = 0;
@@ -65,6 +74,16 @@ struct TripTally {
   double removals = 0;
   /// Summed over the arrivals.
   double trip_time_s = 0;
+  /// Spent on their way since the start of the run, by all vehicles, those of earlier trips too.
+  double driving_s = 0;
+};
+
+/// The time of driving that guidance has saved, against the same day with none.
+struct GuidanceSavings {
+  /// On the maps that the traffic was given, on the true speeds, and on the usual ones.
+  double given_s = 0;
+  double perfect_s = 0;
+  double usual_s = 0;
 };
 
 struct Slowdown {
@@ -78,7 +97,7 @@ struct Slowdown {
 class TrafficSource {
  public:
   /// A driver's choice at the end of a segment, so many seconds into the step; empty to stay.
-  using Turn = std::function<std::optional<SegmentIndex>(double)>;
+  using Turn = std::function<std::optional<NextRoad>(double)>;
 
   virtual ~TrafficSource() = default;
 
@@ -92,7 +111,8 @@ class TrafficSource {
   virtual std::vector<TrafficIncident> take_new_incidents() = 0;
 
   /// Empty unless the incident plainly shows on that segment now.
-  virtual std::optional<Slowdown> slowdown(const Queue& incident, const Queue::Member& member) const = 0;
+  virtual std::optional<Slowdown> slowdown(const Queue& incident,
+                                           const Queue::Member& member) const = 0;
   /// What a sensor at the roadside has read since the last step; NaN if no vehicle passed.
   virtual double detector_kmh(SegmentIndex segment) const = 0;
 
@@ -100,12 +120,23 @@ class TrafficSource {
   virtual void begin_step(double step_s) = 0;
   /// Whether `drive` will ask for a turn. Any number of threads may call it.
   virtual bool reaches_junction(AgentId id, RoadPosition position) const = 0;
-  /// Moves one of the fleet's vehicles through the step.
+  /// Moves one of the fleet's vehicles through the step. One that is new, or was last elsewhere, is
+  /// put on the road at `position`.
   virtual Drive drive(AgentId id, RoadPosition position, const Turn& turn) = 0;
   /// Before the first step, those that are on the road.
   virtual std::vector<EquippedDrive> take_equipped() { return {}; }
 
-  // Both are empty where the traffic has no vehicles.
+  /// The map by which guided drivers choose their ways from the present time on, in km/h by
+  /// segment. Until the first, they drive as all others do.
+  virtual void guide(std::span<const double> /*speeds_kmh*/) {}
+  /// Empty unless drivers are guided.
+  virtual std::optional<GuidanceSavings> savings() const { return {}; }
+
+  // These three are empty where the traffic has no vehicles.
+  /// The first and the last segment of a trip like those of the demand. It changes no traffic.
+  virtual std::optional<std::pair<SegmentIndex, SegmentIndex>> draw_trip(Random& /*random*/) const {
+    return {};
+  }
   virtual std::optional<TrafficTotals> totals() const { return {}; }
   virtual std::optional<TripTally> trips() const { return {}; }
 };

@@ -46,14 +46,15 @@ std::vector<SegmentIndex> read_segment_list(const std::filesystem::path& file, c
   CsvReader reader(file, CsvReader::Spaces::are_text);
   const SegmentFinder finder(map);
   const Column column = take_header(reader);
-  std::set<SegmentIndex> segments;
+  std::vector<SegmentIndex> segments;
+  std::set<SegmentIndex> seen;
   std::size_t left_out = 0;
   while (const std::optional<CsvRow> row = reader.next()) {
     for (std::size_t c = 0; c < row->cells.size(); ++c) {
       const std::string id(without_formula_guard(row->cells[c]));
       if (id.empty() || c != column.value_or(c)) continue;
       if (const auto found = finder.find(id)) {
-        segments.insert(*found);
+        if (seen.insert(*found).second) segments.push_back(*found);
       } else if (std::ranges::binary_search(map.left_out_ids, id)) {
         ++left_out;
       } else {
@@ -68,7 +69,7 @@ std::vector<SegmentIndex> read_segment_list(const std::filesystem::path& file, c
     warn(fmt::format("{}: {} skipped, as the network leaves those roads out",
                      file.filename().string(), counted(left_out, "id")));
   }
-  return {segments.begin(), segments.end()};
+  return segments;
 }
 
 }  // namespace roadsense

@@ -166,7 +166,7 @@ class BoundSimulation {
     const Scenario& scenario = idle().setup().scenario;
     nb::list agents;
     const auto add = [&](const FleetGroup& group) {
-      agents.append(nb::make_tuple(group.name, !group.replay.empty(), group.policy.has_value()));
+      agents.append(nb::make_tuple(group.name, group.follows_file(), group.policy.has_value()));
     };
     for (const FleetGroup& group : scenario.fleet) {
       for (std::size_t i = 0; i < group.agents && !group.is_share_of_traffic(); ++i) add(group);

@@ -6,6 +6,7 @@ for learning one.
 """
 
 from roadsense._actions import Observation, observation, walk_for
+from roadsense._budget import budget
 from roadsense._commands import compare, fit, match, place, predict, run
 from roadsense._environments import gym_env, parallel_env
 from roadsense._native import VERSION as __version__
@@ -39,6 +40,7 @@ __all__ = [
     "Table",
     "Traffic",
     "__version__",
+    "budget",
     "compare",
     "fit",
     "gym_env",

@@ -1,5 +1,5 @@
-#include <memory>
 #include <array>
+#include <memory>
 
 #include "sim/scenario/keys/blocks.hpp"
 
@@ -12,7 +12,8 @@ constexpr std::array<std::string_view, 2> kProfiles{"flat", "daily"};
 
 Binding profile(TrafficOptions& o) {
   const auto factor = [](double& value) { return quantity(value, {Dimension::none, 0, 1000}); };
-  return either(is_list, list(o.profile, factor), choice(o.daily_profile, kProfiles).written_if(o.daily_profile));
+  return either(is_list, list(o.profile, factor),
+                choice(o.daily_profile, kProfiles).written_if(o.daily_profile));
 }
 
 }  // namespace
@@ -26,17 +27,26 @@ Binding traffic(TrafficOptions& o) {
   const auto simulated = [source, is_simulated = !o.recorded](const Binding& binding) {
     return binding
         .then([source](const Entry& entry) {
-          if (!source->file.empty()) throw entry.error("applies to simulated traffic only, and there is a 'file'");
+          if (!source->file.empty())
+            throw entry.error("applies to simulated traffic only, and there is a 'file'");
         })
         .written_if(is_simulated);
   };
   const Keys rows{
-      {"model", simulated(choice(o.model, kTrafficModels)), "Single vehicles on trips, or a formula."},
-      {"demand", simulated(path(o.demand)), "A table of trips or a matrix. Left out, it is made from the map."},
-      {"scale", simulated(quantity(o.scale, {Dimension::none, 0, 1000})).written_if(o.scale != 1), "Multiplies the demand."},
-      {"profile", simulated(profile(o)), "How a matrix changes: daily, or a factor for each hour of the run."},
-      {"incident_rate", simulated(quantity(o.incident_rate, {Dimension::none, 0, 1000})), "Random incidents an hour on a thousand segments."},
-      {"averaging", quantity(o.averaging_s, {Dimension::time, 1, 6 * 3600}), "The period of the mean speed that is scored."},
+      {"model", simulated(choice(o.model, kTrafficModels)),
+       "Single vehicles on trips, or a formula."},
+      {"demand", simulated(path(o.demand)),
+       "A table of trips or a matrix. Left out, it is made from the map."},
+      {"scale", simulated(quantity(o.scale, {Dimension::none, 0, 1000})).written_if(o.scale != 1),
+       "Multiplies the demand."},
+      {"profile", simulated(profile(o)),
+       "How a matrix changes: daily, or a factor for each hour of the run."},
+      {"guided", simulated(quantity(o.guided, kShare)).written_if(o.guided > 0),
+       "The share of the drivers who route on the fleet's map."},
+      {"incident_rate", simulated(quantity(o.incident_rate, {Dimension::none, 0, 1000})),
+       "Random incidents an hour on a thousand segments."},
+      {"averaging", quantity(o.averaging_s, {Dimension::time, 1, 6 * 3600}),
+       "The period of the mean speed that is scored."},
       {"freeze", flag(o.freeze), "Hold the field as it is at time.start."},
       {"covered_only", flag(o.covered_only), "Keep agents to the segments that the file covers."},
   };

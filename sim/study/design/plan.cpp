@@ -249,7 +249,11 @@ void date_start(Scenario& scenario, SetupCache& setups, const Warn& warn) {
 /// How many vehicles a group has that is not steered shows only in its file, or in the traffic.
 void count_agents(Combination& combination, Scenario scenario, SetupCache& setups,
                   const Warn& warn) {
-  const auto setup = std::ranges::all_of(scenario.fleet, &FleetGroup::is_steered) ? nullptr : setups.prepare(scenario, warn);
+  const auto is_known = [](const FleetGroup& group) {
+    return group.is_steered() && group.agents > 0;
+  };
+  const auto setup =
+      std::ranges::all_of(scenario.fleet, is_known) ? nullptr : setups.prepare(scenario, warn);
   if (setup) scenario = setup->scenario;
   double drawn = 0;
   double recorded = 0;
@@ -257,7 +261,8 @@ void count_agents(Combination& combination, Scenario scenario, SetupCache& setup
     const FleetGroup& group = scenario.fleet[g];
     combination.agents += group.agents;
     if (!group.share) continue;
-    const double all = setup->traces[g] ? static_cast<double>(setup->traces[g]->vehicles.size()) : static_cast<double>(group.agents) / *group.share;
+    const double all = setup->traces[g] ? static_cast<double>(setup->traces[g]->vehicles.size())
+                                        : static_cast<double>(group.agents) / *group.share;
     drawn += *group.share * all;
     recorded += all;
   }
@@ -310,6 +315,15 @@ std::string Plan::date(std::size_t day) const {
 
 const std::string& Plan::label(std::size_t combination, std::size_t factor) const {
   return factors[factor].choices[combinations[combination].choices[factor]].label;
+}
+
+const char* usual_metric(const Plan& plan) {
+  const auto has_weights = [](const Combination& combination) {
+    const WeightOptions& o = combination.scenario.task.weights;
+    return !o.file.empty() || !o.segments.empty() || !o.listed.empty() ||
+           o.classes != WeightOptions().classes;
+  };
+  return std::ranges::any_of(plan.combinations, has_weights) ? "weighted_rmse" : "agent_rmse";
 }
 
 Plan make_plan(const PlanRequest& request, const Registry& registry, SetupCache& setups,

@@ -73,6 +73,9 @@ struct Plan {
 /// Of the fleet, of its groups and of its events.
 std::set<std::string> policy_names(const Scenario& scenario);
 
+/// The error to rank on. A task with weights is judged by them.
+const char* usual_metric(const Plan& plan);
+
 struct PlanRequest {
   /// A path, or the name of a built-in scenario.
   std::string scenario;

@@ -20,29 +20,6 @@ namespace {
 constexpr std::size_t kMostPairs = 1'000'000'000;
 constexpr int kTimesOfPeriod = 12;
 
-/// Means over the scored part of the period.
-struct UsualSpread {
-  double squared_scale = 0;
-  double flicker_variance = 0;
-};
-
-std::vector<UsualSpread> spreads_of(const Setup& setup) {
-  const TimeOptions& time = setup.scenario.time;
-  const double end_s = time.duration_s.value_or(0);
-  std::vector<UsualSpread> spreads(setup.map->network.size());
-  parallel_runs(spreads.size(), 4096, [&](std::size_t first, std::size_t count) {
-    for (std::size_t s = first; s < first + count; ++s) {
-      for (int i = 0; i < kTimesOfPeriod; ++i) {
-        const PriorMoments at = setup.prior->profile->at(
-            s, std::lerp(std::min(time.warmup_s, end_s), end_s, (i + 0.5) / kTimesOfPeriod));
-        spreads[s].squared_scale += at.scale * at.scale / kTimesOfPeriod;
-        spreads[s].flicker_variance += at.nugget_sd_kmh * at.nugget_sd_kmh / kTimesOfPeriod;
-      }
-    }
-  });
-  return spreads;
-}
-
 std::vector<SegmentIndex> each_once(std::vector<SegmentIndex> segments) {
   std::sort(segments.begin(), segments.end());
   segments.erase(std::unique(segments.begin(), segments.end()), segments.end());
@@ -69,12 +46,29 @@ SiteProblem sites_of(const DetectorRequest& request, std::size_t segments) {
 
 }  // namespace
 
+std::vector<UsualSpread> usual_spreads(const Setup& setup) {
+  const TimeOptions& time = setup.scenario.time;
+  const double end_s = time.duration_s.value_or(0);
+  std::vector<UsualSpread> spreads(setup.map->network.size());
+  parallel_runs(spreads.size(), 4096, [&](std::size_t first, std::size_t count) {
+    for (std::size_t s = first; s < first + count; ++s) {
+      for (int i = 0; i < kTimesOfPeriod; ++i) {
+        const PriorMoments at = setup.prior->profile->at(
+            s, std::lerp(std::min(time.warmup_s, end_s), end_s, (i + 0.5) / kTimesOfPeriod));
+        spreads[s].squared_scale += at.scale * at.scale / kTimesOfPeriod;
+        spreads[s].flicker_variance += at.nugget_sd_kmh * at.nugget_sd_kmh / kTimesOfPeriod;
+      }
+    }
+  });
+  return spreads;
+}
+
 DetectorPlan plan_detectors(const Setup& setup, const DetectorRequest& request) {
   const Network& network = setup.map->network;
   const Prior& prior = *setup.prior;
   const TimeOptions& time = setup.scenario.time;
   SiteProblem problem = sites_of(request, network.size());
-  const std::vector<UsualSpread> spreads = spreads_of(setup);
+  const std::vector<UsualSpread> spreads = usual_spreads(setup);
   const double readings = std::max(time.duration_s.value_or(0) / time.step_s, 1.0);
   double weights = 0;
   double flicker = 0;

@@ -7,6 +7,15 @@
 
 namespace roadsense {
 
+/// Means over the scored part of the period.
+struct UsualSpread {
+  double squared_scale = 0;
+  double flicker_variance = 0;
+};
+
+/// By segment.
+std::vector<UsualSpread> usual_spreads(const Setup& setup);
+
 struct DetectorRequest {
   std::size_t count = 10;
   std::vector<SegmentIndex> existing;

@@ -80,6 +80,7 @@ void add_group_panels(Chart& chart, const Plan& plan, const Ranking& ranking,
 double cost_of(const Study& study, std::size_t combination, Cost cost) {
   if (cost == Cost::agents) return study.plan.combinations[combination].agents;
   const auto measure = [&](const RunRecord& record) {
+    if (cost == Cost::money) return record.figure("cost");
     if (cost == Cost::bytes) return record.figure("bytes_sent") / 1e6;
     return record.figure("seconds.fusion") + record.figure("seconds.planning");
   };
@@ -175,7 +176,7 @@ Chart error_over_time_chart(const Study& study, const Ranking& ranking) {
                    [&](std::size_t c) { return over_time(study, c, &Timeline::agent_rmse); });
   for (std::size_t l = 0; l < chart.panels.size(); ++l) {
     const std::size_t best = ranking.groups[l].placings.front().combination;
-    Series prior{"with no cars", Look::guide, 0, {}};
+    Series prior{"with no fleet", Look::guide, 0, {}};
     for (const ChartPoint& point : over_time(study, best, &Timeline::prior_rmse)) {
       prior.points.push_back({point.x, point.y});
     }
@@ -193,11 +194,11 @@ Chart calibration_chart(const Study& study, const Ranking& ranking) {
 }
 
 std::optional<Chart> cost_chart(const Study& study, const Ranking& ranking, Cost cost) {
-  constexpr std::array kSubjects{"fleet size", "bytes sent", "computing time"};
+  constexpr std::array kSubjects{"fleet size", "bytes sent", "computing time", "cost"};
   constexpr std::array kLabels{"fleet size (agents)", "sent in a run (MB)",
-                               "fusion and planning in a run (s)"};
-  const bool ranked_on_cost =
-      ranking.metric.name.starts_with("seconds.") || ranking.metric.name == "bytes_sent";
+                               "fusion and planning in a run (s)", "cost of the fleet"};
+  const bool ranked_on_cost = ranking.metric.name.starts_with("seconds.") ||
+                              ranking.metric.name == "bytes_sent" || ranking.metric.name == "cost";
   const Metric& metric = ranked_on_cost ? find_metric("agent_rmse") : ranking.metric;
   if (cost == Cost::agents && varies_share(study.plan)) return share_chart(study, metric);
   const auto kind = static_cast<std::size_t>(cost);

@@ -24,7 +24,7 @@ Chart ranking_chart(const Study& study, const Ranking& ranking);
 Chart error_over_time_chart(const Study& study, const Ranking& ranking);
 Chart calibration_chart(const Study& study, const Ranking& ranking);
 
-enum class Cost { agents, bytes, computing_time };
+enum class Cost { agents, bytes, computing_time, money };
 
 /// Empty unless the cost varies in the study.
 std::optional<Chart> cost_chart(const Study& study, const Ranking& ranking, Cost cost);

@@ -30,22 +30,38 @@ std::string against(double value, double reference) {
   return fmt::format("{} {} than", percent(std::abs(change)), change < 0 ? "less" : "more");
 }
 
-std::string accuracy(const Figures& f) {
+std::string accuracy(const Figures& f, const FleetWords& words) {
   if (!f.has("agent_rmse")) return "";
-  std::string text = fmt::format("A car's own map is off by {:.1f} km/h", f["agent_rmse"]);
-  text += f["worst_agent_rmse"] - f["agent_rmse"] >= 0.1
-              ? fmt::format(", and the worst-informed car's by {:.1f}. ", f["worst_agent_rmse"])
-              : ". ";
-  if (f["agent_rmse"] - f["rmse"] < 0.05) {
-    text += "The best of all cars' maps is no better, so the cars share what they know well.";
+  std::string text =
+      fmt::format("{} is off by {:.1f} km/h", capitalised(words.map), f["agent_rmse"]);
+  if (words.is_one_map) {
+    text += fmt::format(", and every {} holds it.", words.member);
   } else {
-    text +=
-        fmt::format("The best of all cars' maps, which no car holds, is off by {:.1f}.", f["rmse"]);
+    text += fmt::format(
+        ", and the worst-informed {}'s by {:.1f}. The best of all their maps, which none holds, is "
+        "off by {:.1f}.",
+        words.member, f["worst_agent_rmse"], f["rmse"]);
   }
   if (f.has("station_rmse")) {
     text += fmt::format(" The base stations' map is off by {:.1f} km/h.", f["station_rmse"]);
   }
   return text;
+}
+
+std::string what_groups_add(const Scenario& scenario, const RunSummary& summary) {
+  if (summary.groups.size() < 2) return "";
+  std::vector<std::string> sentences;
+  for (std::size_t g = 0; g < summary.groups.size(); ++g) {
+    const GroupOutcome& group = summary.groups[g];
+    std::vector<double> sizes(summary.groups.size());
+    sizes[g] = group.agents;
+    sentences.push_back(
+        fmt::format("{} made {} on {}, of which no other group measured {}{}.",
+                    capitalised(fleet_text(scenario, sizes)), many(group.readings, "reading"),
+                    many(group.segments, "segment"), grouped(group.sole_segments),
+                    std::isnan(group.cost) ? "" : ", at a cost of " + money(group.cost)));
+  }
+  return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::string blind_spots(const Setup& setup, const RunSummary& summary) {
@@ -70,26 +86,26 @@ std::string blind_spots(const Setup& setup, const RunSummary& summary) {
       grouped(f["unmeasured_segments"]), grouped(f["segments"]), length_text(unmeasured_m), age);
 }
 
-std::string jams(const Figures& f) {
+std::string jams(const Figures& f, const FleetWords& words) {
   if (!f.has("agent_rmse")) return "";
   if (f["jams"] == 0) return "No road became congested.";
   const double found = f["jams"] - f["agent_jams_missed"];
-  std::string missed = fmt::format("A car's map missed {} of {}.", grouped(f["agent_jams_missed"]),
-                                   many(f["jams"], "jam"));
+  std::string missed = fmt::format("{} missed {} of {}.", capitalised(words.map),
+                                   grouped(f["agent_jams_missed"]), many(f["jams"], "jam"));
   if (found == 0) return missed;
   return fmt::format("{} It showed the other {} on average {} after they began.", missed,
                      grouped(found), duration_text(f["agent_jam_found_delay"]));
 }
 
-std::string incidents(const RunSummary& summary) {
+std::string incidents(const RunSummary& summary, const FleetWords& words) {
   const Figures f(summary);
   if (f["incidents"] == 0) return "";
   const double seen = f["incidents"] - f["incidents_missed"];
   std::string text =
-      fmt::format("The cars saw {} of {}", grouped(seen), many(f["incidents"], "incident"));
+      fmt::format("The fleet saw {} of {}", grouped(seen), many(f["incidents"], "incident"));
   if (seen == 0) return text + '.';
   text += fmt::format(", on average {} after the start.", duration_text(f["incident_delay"]));
-  const auto add_spread = [&](const char* who, double IncidentOutcome::*knew_s) {
+  const auto add_spread = [&](const std::string& who, double IncidentOutcome::*knew_s) {
     std::vector<double> lags_s;
     for (const IncidentOutcome& incident : summary.incidents) {
       if (!std::isnan(incident.*knew_s)) lags_s.push_back(incident.*knew_s - incident.seen_s);
@@ -103,63 +119,66 @@ std::string incidents(const RunSummary& summary) {
           lag_s == 0 ? ", typically at once." : ", typically " + duration_text(lag_s) + " later.";
     }
   };
-  add_spread("Most cars", &IncidentOutcome::most_agents_knew_s);
+  add_spread("Most " + plural(words.member), &IncidentOutcome::most_agents_knew_s);
   if (f.has("station_rmse")) add_spread("The stations", &IncidentOutcome::stations_knew_s);
   return text;
 }
 
-std::string travel_times(const RunSummary& summary) {
+std::string travel_times(const RunSummary& summary, const FleetWords& words) {
   const Figures f(summary);
   if (!f.has("travel_time_error")) return "";
   const double bias = f["travel_time_bias"];
   std::string text = fmt::format(
-      "On {} of {} on average, a car's travel times are off by {} ({} with no cars), and {}.",
+      "On {} of {} on average, travel times by {} are off by {} ({} with no fleet), and {}.",
       summary.routes.empty() ? "sample trips" : "the listed routes",
-      duration_text(f["travel_time"]), percent(f["travel_time_error"]),
+      duration_text(f["travel_time"]), words.map, percent(f["travel_time_error"]),
       percent(f["prior_travel_time_error"]),
       std::abs(bias) < 0.005 ? "lean to neither side"
                              : fmt::format("are {} too {} overall", percent(std::abs(bias)),
                                            bias < 0 ? "short" : "long"));
   if (!f.has("routing_loss")) return text;
   return text + fmt::format(
-                    " Choosing routes by its map takes {} longer than with perfect knowledge ({} "
-                    "with no cars).",
+                    " Choosing routes by that map takes {} longer than with perfect knowledge ({} "
+                    "with no fleet).",
                     percent(f["routing_loss"]), percent(f["prior_routing_loss"]));
 }
 
-std::string trust(const Figures& f) {
+std::string trust(const Figures& f, const FleetWords& words) {
   if (!f.has("agent_coverage95")) return "";
   const double coverage = f["agent_coverage95"];
   return fmt::format(
-      "Where a car's map gives a 95% range, the true speed is inside it {:.0f}% of "
+      "Where {} gives a 95% range, the true speed is inside it {:.0f}% of "
       "the time: {}.",
-      100 * coverage,
+      words.map, 100 * coverage,
       coverage < 0.925   ? "the map is surer than it should be"
       : coverage > 0.975 ? "the map is more cautious than it need be"
                          : "its ranges can be trusted");
 }
 
 std::string effort(const Figures& f) {
-  return fmt::format("The fleet drove {}, made {} and sent {:.3g} MB by radio.",
+  return fmt::format("The fleet drove {}, made {} and sent {:.3g} MB by radio.{}",
                      length_text(1000 * f["distance_km"]), many(f["observations"], "reading"),
-                     f["bytes_sent"] / 1e6);
+                     f["bytes_sent"] / 1e6,
+                     f.has("cost") ? " It costs " + money(f["cost"]) + '.' : "");
 }
 
 }  // namespace
 
-std::string run_answer(const RunSummary& summary) {
+std::string run_answer(const RunSummary& summary, const FleetWords& words) {
   const Figures f(summary);
   if (!f.has("agent_rmse")) {
-    return "No map could be scored: after the warm-up, there was no true speed or no car.";
+    return "No map could be scored: after the warm-up, there was no true speed or no sensor on the "
+           "road.";
   }
-  const std::string cars = f["mean_agents"] == f["agents"]
-                               ? many(f["agents"], "car") + " on the road"
-                               : fmt::format("{:.1f} of {} on the road on average",
-                                             f["mean_agents"], many(f["agents"], "car"));
+  const std::string present =
+      f["mean_agents"] == f["agents"]
+          ? ""
+          : fmt::format(", of which {:.1f} are on the road on average", f["mean_agents"]);
   const std::string text = fmt::format(
-      "With {}, a car's map of the speeds is typically off by {:.1f} km/h. That error is {} the "
-      "{:.1f} km/h of ",
-      cars, f["agent_rmse"], against(f["agent_rmse"], f["prior_rmse"]), f["prior_rmse"]);
+      "With {}{}, {} of the speeds is typically off by {:.1f} km/h. That error is {} the {:.1f} "
+      "km/h of ",
+      words.fleet, present, words.map, f["agent_rmse"], against(f["agent_rmse"], f["prior_rmse"]),
+      f["prior_rmse"]);
   if (!summary.prior_is_a_guess) return text + "going by the usual speeds alone.";
   return text + fmt::format(
                     "a guess made with no history. A history that gave each road's own mean speed "
@@ -167,39 +186,55 @@ std::string run_answer(const RunSummary& summary) {
                     f["road_mean_rmse"]);
 }
 
-std::vector<KeyFigure> run_key_figures(const RunSummary& summary) {
+std::vector<KeyFigure> run_key_figures(const RunSummary& summary, const FleetWords& words) {
   const Figures f(summary);
   std::vector<KeyFigure> figures;
   if (f.has("agent_rmse")) {
-    figures.push_back({fmt::format("{:.1f}", f["agent_rmse"]), "km/h", "error of a car's own map"});
+    figures.push_back({fmt::format("{:.1f}", f["agent_rmse"]), "km/h", "error of " + words.map});
   }
-  const auto add_share = [&](double share, const char* meaning) {
+  const auto add_share = [&](double share, const std::string& meaning) {
     if (std::isfinite(share)) figures.push_back({percent(share), "", meaning});
   };
   add_share(1 - f["unmeasured_segments"] / f["segments"], "of the roads were measured");
-  add_share(1 - f["agent_jams_missed"] / f["jams"], "of the jams showed on a car's map");
+  add_share(1 - f["agent_jams_missed"] / f["jams"], "of the jams showed on " + words.map);
   add_share(f["travel_time_error"], "error of a travel time");
   return figures;
 }
 
-std::vector<Finding> run_findings(const Setup& setup, const RunSummary& summary) {
+std::vector<Finding> run_findings(const Setup& setup, const RunSummary& summary,
+                                  const FleetWords& words) {
   const Figures f(summary);
-  std::vector<Finding> findings{{"Accuracy", accuracy(f)},
+  std::vector<Finding> findings{{"Accuracy", accuracy(f, words)},
+                                {"Groups", what_groups_add(setup.scenario, summary)},
+                                {"Worth", guidance_text(setup.scenario.traffic, summary.figures)},
                                 {"Blind spots", blind_spots(setup, summary)},
-                                {"Jams", jams(f)},
-                                {"Incidents", incidents(summary)},
-                                {"Travel times", travel_times(summary)},
-                                {"Trust", trust(f)},
+                                {"Jams", jams(f, words)},
+                                {"Incidents", incidents(summary, words)},
+                                {"Travel times", travel_times(summary, words)},
+                                {"Trust", trust(f, words)},
                                 {"Effort", effort(f)},
                                 {"Sample", sampling_note(summary.figures)}};
   std::erase_if(findings, [](const Finding& finding) { return finding.text.empty(); });
   return findings;
 }
 
+std::string guidance_text(const TrafficOptions& traffic, std::span<const Figure> figures) {
+  const double saved_h = figure(figures, "hours_saved");
+  if (std::isnan(saved_h)) return "";
+  const auto effect = [](double hours) {
+    return fmt::format("{} {} h", hours < 0 ? "loses" : "saves", fixed(std::abs(hours), 1));
+  };
+  return fmt::format(
+      "Guiding {} of the drivers on the fleet's map {} of the {} h that all would drive unguided. "
+      "A perfect map {}, and one with no measurements {}.",
+      percent(traffic.guided), effect(saved_h), grouped(figure(figures, "driving_hours") + saved_h),
+      effect(figure(figures, "perfect_hours_saved")), effect(figure(figures, "prior_hours_saved")));
+}
+
 std::string sampling_note(std::span<const Figure> figures) {
   std::vector<std::string> parts;
   for (const auto& [noun, name] :
-       {std::pair("cars", "agents"), std::pair("segments", "segments")}) {
+       {std::pair("agents", "agents"), std::pair("segments", "segments")}) {
     const double sampled = figure(figures, std::string("sampled_") + name);
     const double all = figure(figures, name);
     if (sampled > 0 && sampled < all) {
@@ -207,7 +242,7 @@ std::string sampling_note(std::span<const Figure> figures) {
     }
   }
   if (parts.empty()) return "";
-  return fmt::format("Cars' own maps are scored on a sample: {} at a time.",
+  return fmt::format("Agents' own maps are scored on a sample: {} at a time.",
                      fmt::join(parts, " and "));
 }
 

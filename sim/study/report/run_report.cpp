@@ -35,23 +35,23 @@ TextTable all_figures(const RunSummary& summary) {
   return table;
 }
 
-Chart error_over_time(const Timeline& timeline) {
-  Series own{"a car's own map", Series::Look::lone_curve};
-  Series best{"the best of all cars' maps", Series::Look::lone_curve, 1};
-  Series prior{"with no cars", Series::Look::guide};
+Chart error_over_time(const Timeline& timeline, const FleetWords& words) {
+  Series own{words.map, Series::Look::lone_curve};
+  Series best{"the best of all maps", Series::Look::lone_curve, 1};
+  Series prior{"with no fleet", Series::Look::guide};
   for (const std::size_t step : steps_to_draw(timeline)) {
     own.points.push_back({timeline.time_s[step] / 60, timeline.agent_rmse[step]});
     best.points.push_back({timeline.time_s[step] / 60, timeline.rmse[step]});
     prior.points.push_back({timeline.time_s[step] / 60, timeline.prior_rmse[step]});
   }
   Chart chart = error_over_time_frame();
-  chart.panels = {{"", {best, own, prior}}};
+  chart.panels = {{"", words.is_one_map ? std::vector{own, prior} : std::vector{best, own, prior}}};
   chart.width = kHalfPageWidth;
   return chart;
 }
 
-Chart calibration(const RunSummary& summary) {
-  Series own{"a car's own map", Series::Look::markers};
+Chart calibration(const RunSummary& summary, const FleetWords& words) {
+  Series own{words.map, Series::Look::markers};
   for (const auto& [stated, found] : summary.calibration) {
     own.points.push_back({100 * stated, 100 * found});
   }
@@ -101,7 +101,7 @@ TextTable worst_segments(const Network& network, const SegmentOutcomes& all) {
   std::stable_sort(scored.begin(), scored.end(),
                    [&](auto a, auto b) { return all.agent_rmse_kmh[a] > all.agent_rmse_kmh[b]; });
   scored.resize(std::min(scored.size(), kRowsOfRoads));
-  TextTable table{"Where a car's map is most wrong",
+  TextTable table{"Where the map is most wrong",
                   {{"Road", "Error (km/h)", "Too fast by (km/h)", "Readings", "Congested (min)"}}};
   for (const SegmentIndex s : scored) {
     table.rows.push_back({road_name(network.segment(s)), fixed(all.agent_rmse_kmh[s], 1),
@@ -121,8 +121,7 @@ void add_incidents(Page& page, const SceneInfo& scene_info, const RunSummary& su
                                                kMostRows, grouped(summary.incidents.size()))
                                  : ""));
   TextTable table{
-      "",
-      {{"Road", "Began", "Lasted (min)", "Seen after (min)", "By car", "Most cars knew (min)"}}};
+      "", {{"Road", "Began", "Lasted (min)", "Seen after (min)", "By agent", "Most knew (min)"}}};
   if (stations) table.rows.front().emplace_back("Stations knew (min)");
   for (const IncidentOutcome& incident : summary.incidents) {
     if (table.rows.size() > kMostRows) break;
@@ -141,7 +140,7 @@ void add_routes(Page& page, const Network& network, const RunSummary& summary) {
   if (summary.routes.empty()) return;
   page.heading("Travel times");
   page.paragraph(
-      "Means in minutes, by a car's own map. The time lost is that of choosing the way by the map "
+      "Means in minutes. The time lost is that of choosing the way by the map "
       "and not by the true speeds. travel-times.csv has every route.");
   TextTable table{"", {{"From", "To", "Free flow", "True", "By the map", "Error", "Lost"}}};
   for (const RouteOutcome& route : summary.routes) {
@@ -187,11 +186,12 @@ void RunReport::add_frame(const Simulation& simulation) {
     cars.push_back(network.point_along(agent.path.front(), agent.start_share));
   }
   figure_.add_frame(scene_info_.clock_at(step.time_s), cars);
-  figure_.add(congestion_layer("One car's map", speeds_kmh, free_flow_kmh), "% of free flow");
+  figure_.add(congestion_layer("Mapped speeds", speeds_kmh, free_flow_kmh), "% of free flow");
   figure_.add(congestion_layer("True speeds", step.truth, free_flow_kmh), "% of free flow");
-  figure_.add(age_layer("Age of its news", "Since the last visit that the car has heard of (min)",
-                        heard_s, step.time_s, scene_info_.age_top_min),
-              "min");
+  figure_.add(
+      age_layer("Age of its news", "Since the last visit that its holder has heard of (min)",
+                heard_s, step.time_s, scene_info_.age_top_min),
+      "min");
 
   std::size_t congested = 0;
   for (SegmentIndex s = 0; s < network.size(); ++s) {
@@ -206,8 +206,7 @@ void RunReport::add_frame(const Simulation& simulation) {
 
 void RunReport::add_whole_run_layers(const SegmentOutcomes& segments) {
   figure_.add(blind_spot_layer(segments.mean_age_s, top_for_most(segments.mean_age_s) / 60), "min");
-  figure_.add(amount_layer("Error", "Error of a car's own map (km/h)", segments.agent_rmse_kmh),
-              "km/h");
+  figure_.add(amount_layer("Error", "Error of the map (km/h)", segments.agent_rmse_kmh), "km/h");
   std::vector<double> minutes = segments.congested_s;
   for (double& time : minutes) time /= 60;
   figure_.add(amount_layer("Time congested", "Time congested (min)", std::move(minutes)), "min");
@@ -221,19 +220,20 @@ Page RunReport::page(const RunSummary& summary, std::span<const std::string> war
   const Scenario& scenario = setup_.scenario;
   const Network& network = setup_.map->network;
   const std::string period = scene_info_.period_until(timeline_.time_s.back() + scene_info_.step_s);
+  const FleetWords words(scenario, summary);
   Page page("What the fleet knew", scenario.name,
-            fmt::format("{} on {}, {}", many(figure(summary.figures, "agents"), "car"),
-                        many(network.size(), "road segment"), period),
+            fmt::format("{} on {}, {}", words.fleet, many(network.size(), "road segment"), period),
             scene_info_.caveat);
-  page.answer(run_answer(summary));
+  page.answer(run_answer(summary, words));
   page.warnings(warnings);
-  page.key_figures(run_key_figures(summary));
-  page.findings(run_findings(setup_, summary));
+  page.key_figures(run_key_figures(summary, words));
+  page.findings(run_findings(setup_, summary, words));
 
   page.heading("Map");
-  page.paragraph(
-      fmt::format("Point at a road for its name and figures. Black dots are cars{}.",
-                  scene_info_.stations.empty() ? "" : ", and purple ones base stations"));
+  page.paragraph(fmt::format(
+      "The mapped speeds are {}. Point at a road for its name and figures. Black dots are {}{}.",
+      words.map, plural(words.member),
+      scene_info_.stations.empty() ? "" : ", and purple ones base stations"));
   page.map(figure_, period, busiest_frame_);
   page.heading("Where the map is weak");
   page.paragraph("segments.csv has every road's figures, for a spreadsheet or a GIS.");
@@ -245,11 +245,12 @@ Page RunReport::page(const RunSummary& summary, std::span<const std::string> war
   page.heading("Statistics");
   page.paragraph(fmt::format(
       "Policy {}, fusion {}, seed {}. An error is a root mean square over the roads with a known "
-      "speed{}. A jam is a segment falling below {} of its free-flow speed.",
+      "speed{}. A jam is a segment falling below {} of its free-flow speed. This is one run, and "
+      "roadsense compare gives intervals over many. {}",
       scenario.policy.name, scenario.fusion.name, scenario.seed,
       scenario.time.warmup_s > 0 ? ", after the first " + duration_text(scenario.time.warmup_s)
                                  : "",
-      percent(scenario.congested_below)));
+      percent(scenario.congested_below), beyond_intervals(scenario.traffic)));
   return page;
 }
 
@@ -257,8 +258,10 @@ void RunReport::add_to(ResultFiles& files, const RunSummary& summary,
                        const std::string& scenario_yaml, const std::vector<std::string>& warnings) {
   add_whole_run_layers(summary.segments);
   const std::string& caveat = scene_info_.caveat;
-  const std::array charts{add_chart(files, "over-time.svg", error_over_time(timeline_), caveat),
-                          add_chart(files, "calibration.svg", calibration(summary), caveat)};
+  const FleetWords words(setup_.scenario, summary);
+  const std::array charts{
+      add_chart(files, "over-time.svg", error_over_time(timeline_, words), caveat),
+      add_chart(files, "calibration.svg", calibration(summary, words), caveat)};
   files.add("report.html", [=, &summary, report = shared_from_this()](std::ostream& out) {
     Page page = report->page(summary, warnings);
     for (const Chart& chart : charts) page.chart(chart);

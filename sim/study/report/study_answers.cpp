@@ -7,14 +7,21 @@
 #include <cmath>
 #include <map>
 
+#include "sim/study/report/fleet_words.hpp"
 #include "sim/study/report/text_table.hpp"
 
 namespace roadsense {
 namespace {
 
-std::string for_group(const RankGroup& group) {
+std::string for_group(const Plan& plan, const RankGroup& group) {
   if (!group.setting.empty()) return fmt::format("With {}, ", group.setting);
-  return group.agents ? fmt::format("With {}, ", many(*group.agents, "car")) : "";
+  return group.agents
+             ? fmt::format(
+                   "With {}, ",
+                   many(
+                       *group.agents,
+                       member_noun(plan.combinations[group.placings.front().combination].scenario)))
+             : "";
 }
 
 std::string quantity_of(double value, const Metric& metric) {
@@ -29,13 +36,14 @@ std::string answer_for(const Study& study, const RankGroup& group, const Metric&
   std::string label = metric.label;
   label[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(label[0])));
   if (ranked.empty() && group.placings.front().verdict == Verdict::yardstick) {
-    return for_group(group) + "every entry sees the truth, so none is ranked.";
+    return for_group(study.plan, group) + "every entry sees the truth, so none is ranked.";
   }
-  if (ranked.empty()) return fmt::format("{}no run gave the {}.", for_group(group), label);
+  if (ranked.empty())
+    return fmt::format("{}no run gave the {}.", for_group(study.plan, group), label);
   const auto name = [&](std::size_t i) {
     return name_in(group, study.plan, ranked[i]->combination);
   };
-  std::string text = fmt::format("{}{} {}: the {} is {}", for_group(group), name(0),
+  std::string text = fmt::format("{}{} {}: the {} is {}", for_group(study.plan, group), name(0),
                                  ranked.size() > 1 ? "comes first" : "stands alone", label,
                                  quantity_of(ranked[0]->score.mean, metric));
   if (ranked.size() == 1) return text + '.';

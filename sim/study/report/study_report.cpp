@@ -7,10 +7,11 @@
 #include <set>
 #include <utility>
 
+#include "sim/setup/vehicle_setup.hpp"
 #include "sim/study/report/charts.hpp"
+#include "sim/study/report/fleet_words.hpp"
 #include "sim/study/report/study_answers.hpp"
 #include "sim/study/report/tables.hpp"
-#include "sim/setup/vehicle_setup.hpp"
 
 namespace roadsense {
 namespace {
@@ -115,12 +116,18 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
   const Ranking& ranking = findings.ranking;
   const Plan& plan = study.plan;
   std::string caveat;
+  std::string uncovered = beyond_intervals(plan.base.traffic);
   for (const Combination& entry : plan.combinations) {
     TrafficOptions traffic = entry.scenario.traffic;
     if (traffic.recorded) continue;
-    if (!traffic.model) traffic.model = usual_traffic_model(traffic, setups.map(entry.scenario.network, [](const std::string&) {})->network);
+    if (!traffic.model)
+      traffic.model = usual_traffic_model(
+          traffic, setups.map(entry.scenario.network, [](const std::string&) {})->network);
     // Of several kinds, the least real counts.
-    if (caveat != TrafficOptions().caveat() && (traffic.demand.empty() || caveat.empty())) caveat = traffic.caveat();
+    if (caveat != TrafficOptions().caveat() && (traffic.demand.empty() || caveat.empty())) {
+      caveat = traffic.caveat();
+      uncovered = beyond_intervals(traffic);
+    }
   }
   const Chart ranked = add_chart(files, "ranking.svg", ranking_chart(study, ranking), caveat);
   const Chart calibrated =
@@ -128,7 +135,8 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
   std::vector costs{
       add_chart(files, "over-time.svg", error_over_time_chart(study, ranking), caveat)};
   for (const auto& [name, cost] :
-       {std::pair("fleet-size.svg", Cost::agents), std::pair("bytes-sent.svg", Cost::bytes),
+       {std::pair("cost.svg", Cost::money), std::pair("fleet-size.svg", Cost::agents),
+        std::pair("bytes-sent.svg", Cost::bytes),
         std::pair("computing-time.svg", Cost::computing_time)}) {
     if (const auto chart = cost_chart(study, ranking, cost))
       costs.push_back(add_chart(files, name, *chart, caveat));
@@ -148,6 +156,7 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
     page.warnings(findings.warnings);
     page.heading("Ranking");
     page.paragraph(ranking_note(plan, ranking));
+    page.paragraph(uncovered);
     for (const TextTable& table : ranking_tables(plan, ranking)) page.table(table);
     page.chart(ranked);
     page.table(means_table(study, ranking));

@@ -32,8 +32,23 @@ std::string grouped(double count) {
   return text;
 }
 
+std::string plural(std::string_view noun) {
+  return fmt::format("{}{}", noun, noun.ends_with('s') || noun.ends_with('x') ? "es" : "s");
+}
+
 std::string many(double count, std::string_view noun) {
-  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+  return grouped(count) + ' ' + (count == 1 ? std::string(noun) : plural(noun));
+}
+
+std::string money(double amount) {
+  return amount >= 100 || amount == std::round(amount) ? grouped(amount) : fixed(amount, 2);
+}
+
+std::string listed_with_and(std::span<const std::string> parts) {
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    text += (i == 0 ? "" : i + 1 < parts.size() ? ", " : " and ") + parts[i];
+  return text;
 }
 
 std::string percent(double share) {

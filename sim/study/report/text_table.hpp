@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roadsense/network.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,11 @@ std::string rounded(double value);
 std::string fixed(double value, int decimals);
 /// `12,345`.
 std::string grouped(double count);
+std::string plural(std::string_view noun);
+/// In no currency: `12,500` or `7.50`.
+std::string money(double amount);
+/// `a, b and c`.
+std::string listed_with_and(std::span<const std::string> parts);
 /// `1 car` or `1,200 cars`.
 std::string many(double count, std::string_view noun);
 /// `34%`, and `3.4%` below ten.

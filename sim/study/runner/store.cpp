@@ -63,8 +63,10 @@ fs::path unused_archive(const fs::path& folder) {
 
 }  // namespace
 
-RunStore::RunStore(const StagedFolder& output, const Plan& plan, const Registry& registry)
-    : output_(output),
+RunStore::RunStore(std::string command, const StagedFolder& output, const Plan& plan,
+                   const Registry& registry)
+    : command_(std::move(command)),
+      output_(output),
       folder_(output.destination()),
       plan_(plan),
       base_fingerprint_(fingerprint(plan.base, registry)),
@@ -182,7 +184,7 @@ std::string RunStore::manifest(const std::vector<std::string>& files) const {
                                     {"scenario", base_fingerprint_},
                                     {"data", data_fingerprints_},
                                     {"warnings", warnings},
-                                    {"command", "compare"},
+                                    {"command", command_},
                                     {"files", files}};
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }

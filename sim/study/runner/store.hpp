@@ -21,7 +21,8 @@ class RunStore {
 
   /// Throws InputError if this build made the folder's runs from another scenario, or from data
   /// that has changed since. It writes nothing.
-  RunStore(const StagedFolder& output, const Plan& plan, const Registry& registry);
+  RunStore(std::string command, const StagedFolder& output, const Plan& plan,
+           const Registry& registry);
 
   /// If other code made some of the folder's runs, copies the study as it stands to a new folder
   /// in `earlier/`, and takes those runs out of this one. Returns a line that says so.
@@ -49,6 +50,7 @@ class RunStore {
   std::filesystem::path file_of(std::size_t run) const;
   void save_manifest();
 
+  std::string command_;
   const StagedFolder& output_;
   const std::filesystem::path& folder_;
   const Plan& plan_;

@@ -26,6 +26,7 @@ struct Vehicle {
   float pace = 1;
   /// A number from 0 to 1 that is its own, for sorting drivers into kinds.
   float lot = 0;
+  bool is_guided = false;
   /// It gives up at the end of its route, since closures leave it no way on.
   bool is_cut_off = false;
 

@@ -51,7 +51,7 @@ Drive ProbeCars::drive(AgentId id, RoadPosition position, double from_s,
   for (look_ahead(car); car.clear_s < queues_.now_s(); look_ahead(car)) {
     const Road& road = layout.roads[car.segment];
     const auto next = turn(std::max(car.clear_s - from_s, 0.0));
-    const TurnIndex taken = next ? layout.turn_between(car.segment, *next) : road.main_turn;
+    const TurnIndex taken = next ? layout.turn_between(car.segment, next->segment) : road.main_turn;
     const double free_s = ready_s(car, taken);
     const double left_s = std::max({car.clear_s, free_s, from_s});
     if (std::exchange(car.is_timed, false))
@@ -66,12 +66,13 @@ Drive ProbeCars::drive(AgentId id, RoadPosition position, double from_s,
             ? kStartingSpeed
             : std::min<double>(way.speed, speed_after(car.entry_speed, road.length_m));
     const double entry =
-        std::min<double>(speed_after(line_speed, way.length_m), layout.roads[*next].cruise);
-    car = {.segment = *next,
-           .entered_s = left_s + 2 * way.length_m / (line_speed + entry),
-           .entry_speed = entry,
+        std::min<double>(speed_after(line_speed, way.length_m), layout.roads[next->segment].cruise);
+    // It halts at the segment's start, and then pulls out behind those who have come meanwhile.
+    car = {.segment = next->segment,
+           .entered_s = left_s + 2 * way.length_m / (line_speed + entry) + next->halt_s,
+           .entry_speed = next->halt_s > 0 ? kStartingSpeed : entry,
            .is_timed = true};
-    position = {*next, 0};
+    position = {next->segment, 0};
   }
   if (!car.is_timed) return passages.empty() ? Drive{position} : Drive{position, passages};
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/parallel.hpp"
+#include "sim/traffic/vehicles/driving.hpp"
 
 namespace roadsense::vehicles {
 namespace {
@@ -56,14 +57,61 @@ void RouteChoice::note_passage(const Vehicle& vehicle, double left_s) {
   recent_[vehicle.segment].count += 1;
 }
 
-std::vector<float> RouteChoice::present_costs_s() const {
+std::vector<float> RouteChoice::present_costs_s(bool by_map) const {
   std::vector<float> costs_s(layout_.turns.size());
   parallel_each(costs_s.size(), [&](TurnIndex turn) {
-    const SegmentIndex to = layout_.turns[turn].to;
+    const Turn& way = layout_.turns[turn];
+    const float free_s = plan_.free_s[turn];
+    // A map's speeds hold the waits at the lines, but not the way across a junction.
     costs_s[turn] =
-        closed_[to] ? INFINITY : plan_.free_s[turn] + plan_.line_wait_s[turn] + queue_s_[to];
+        closed_[way.to] ? INFINITY
+        : by_map ? std::max(free_s, map_s_[way.to] + way.length_m / layout_.roads[way.to].cruise)
+                 : free_s + plan_.line_wait_s[turn] + queue_s_[way.to];
   });
   return costs_s;
+}
+
+void RouteChoice::set_map(std::span<const double> speeds_kmh) {
+  constexpr double kSlowestKmh = 1;
+  map_s_.resize(speeds_kmh.size());
+  for (SegmentIndex s = 0; s < map_s_.size(); ++s) {
+    map_s_[s] = static_cast<float>(
+        kKmh * layout_.roads[s].length_m /
+        std::fmax(std::isnan(speeds_kmh[s]) ? plan_.empty_kmh[s] : speeds_kmh[s], kSlowestKmh));
+  }
+}
+
+void RouteChoice::guide(std::span<Vehicle> setting_out) {
+  std::vector<VehicleIndex> on_road;
+  std::vector<Vehicle*> waiting;
+  std::vector<Router::Request> requests;
+  for (VehicleIndex v = 0; v < queues_.vehicles().size(); ++v) {
+    const Vehicle& vehicle = queues_[v];
+    if (!follows_map(vehicle) || vehicle.lane == kNone || vehicle.next_turn() == kNone) continue;
+    on_road.push_back(v);
+    requests.push_back(request_of(vehicle, vehicle.segment));
+  }
+  for (Vehicle& vehicle : setting_out) {
+    if (!follows_map(vehicle) || vehicle.route.first == kNone) continue;
+    waiting.push_back(&vehicle);
+    requests.push_back(request_of(vehicle, vehicle.route.first));
+  }
+  if (requests.empty()) return;
+  const std::vector<float> costs_s = present_costs_s(true);
+  std::vector<Route> routes = plan_.router.routes(requests, costs_s);
+  for (std::size_t i = 0; i < on_road.size(); ++i) take_if_quicker(on_road[i], routes[i], costs_s);
+  for (std::size_t i = 0; i < waiting.size(); ++i) {
+    if (Route& route = routes[on_road.size() + i]; route.first != kNone)
+      waiting[i]->route = std::move(route);
+  }
+}
+
+void RouteChoice::take_if_quicker(VehicleIndex v, const Route& route,
+                                  std::span<const float> costs_s) {
+  const double saving_s =
+      cost_along(rest_of_route(queues_[v]), costs_s) - cost_along(route.turns, costs_s);
+  if (route.first != kNone && (saving_s > kLeastSavingS || queues_[v].is_cut_off))
+    queues_.redirect(v, route.turns, false);
 }
 
 void RouteChoice::review() {
@@ -87,7 +135,7 @@ void RouteChoice::review() {
   for (VehicleIndex v = 0; v < queues_.vehicles().size(); ++v) {
     const Vehicle& vehicle = queues_[v];
     const bool is_stuck = now_s - vehicle.ready_s > kLongStandS;
-    if (vehicle.lane == kNone || vehicle.next_turn() == kNone ||
+    if (vehicle.lane == kNone || vehicle.next_turn() == kNone || follows_map(vehicle) ||
         !(is_stuck || vehicle.lot < kInformedShare))
       continue;
     double delay_s = 0;
@@ -100,15 +148,9 @@ void RouteChoice::review() {
     requests.push_back(request_of(vehicle, vehicle.segment));
   }
   if (looking.empty()) return;
-  const std::vector<float> costs_s = present_costs_s();
+  const std::vector<float> costs_s = present_costs_s(false);
   const std::vector<Route> routes = plan_.router.routes(requests, costs_s);
-  for (std::size_t i = 0; i < routes.size(); ++i) {
-    const Vehicle& vehicle = queues_[looking[i]];
-    const double saving_s =
-        cost_along(rest_of_route(vehicle), costs_s) - cost_along(routes[i].turns, costs_s);
-    if (routes[i].first != kNone && (saving_s > kLeastSavingS || vehicle.is_cut_off))
-      queues_.redirect(looking[i], routes[i].turns, false);
-  }
+  for (std::size_t i = 0; i < routes.size(); ++i) take_if_quicker(looking[i], routes[i], costs_s);
 }
 
 void RouteChoice::set_closed(SegmentIndex segment, bool closed) {
@@ -136,16 +178,22 @@ Router::Request RouteChoice::request_of(const Vehicle& vehicle, SegmentIndex fro
 }
 
 void RouteChoice::divert_on_road() {
+  for (const bool by_map : {false, true}) divert_on_road(by_map);
+}
+
+void RouteChoice::divert_on_road(bool by_map) {
   std::vector<VehicleIndex> affected;
   std::vector<Router::Request> requests;
   for (VehicleIndex v = 0; v < queues_.vehicles().size(); ++v) {
     const Vehicle& vehicle = queues_[v];
-    if (vehicle.segment == kNone || !meets_closure(rest_of_route(vehicle))) continue;
+    if (vehicle.segment == kNone || follows_map(vehicle) != by_map ||
+        !meets_closure(rest_of_route(vehicle)))
+      continue;
     affected.push_back(v);
     requests.push_back(request_of(vehicle, vehicle.segment));
   }
   if (affected.empty()) return;
-  std::vector<Route> routes = plan_.router.routes(requests, present_costs_s());
+  std::vector<Route> routes = plan_.router.routes(requests, present_costs_s(by_map));
   for (std::size_t i = 0; i < routes.size(); ++i) {
     const bool is_cut_off = routes[i].first == kNone;
     if (is_cut_off) {
@@ -158,11 +206,17 @@ void RouteChoice::divert_on_road() {
 
 void RouteChoice::divert(std::span<Vehicle> waiting) const {
   if (closures_ == 0) return;
+  for (const bool by_map : {false, true}) divert(waiting, by_map);
+}
+
+void RouteChoice::divert(std::span<Vehicle> waiting, bool by_map) const {
   std::vector<Vehicle*> affected;
   std::vector<Router::Request> requests;
   for (Vehicle& vehicle : waiting) {
     Route& route = vehicle.route;
-    if (route.first == kNone || !(closed_[route.first] || meets_closure(route.turns))) continue;
+    if (route.first == kNone || follows_map(vehicle) != by_map ||
+        !(closed_[route.first] || meets_closure(route.turns)))
+      continue;
     // One that was to start on a closed road starts where its way would have left that.
     const auto open = std::ranges::find_if(
         route.turns, [&](TurnIndex turn) { return !closed_[layout_.turns[turn].to]; });
@@ -175,7 +229,7 @@ void RouteChoice::divert(std::span<Vehicle> waiting) const {
         request_of(vehicle, closed_[route.first] ? layout_.turns[*open].to : route.first));
   }
   if (affected.empty()) return;
-  std::vector<Route> routes = plan_.router.routes(requests, present_costs_s());
+  std::vector<Route> routes = plan_.router.routes(requests, present_costs_s(by_map));
   for (std::size_t i = 0; i < routes.size(); ++i) affected[i]->route = std::move(routes[i]);
 }
 

@@ -8,11 +8,13 @@
 namespace roadsense::vehicles {
 
 /// Which way drivers go. They set out by habit, some look at the present travel times on the way,
-/// and all turn away from a closure.
+/// and all turn away from a closure. Guided drivers go by a map, and see no travel time themselves.
 class RouteChoice {
  public:
   /// How often drivers look at the traffic.
   static constexpr double kReviewS = 300;
+  /// How often guided drivers look at their map.
+  static constexpr double kGuidanceS = 60;
 
   /// Both must outlive it.
   RouteChoice(const TrafficPlan& plan, LaneQueues& queues);
@@ -22,6 +24,10 @@ class RouteChoice {
   void note_passage(const Vehicle& vehicle, double left_s);
   /// Sends the drivers who see long delays ahead, or have stood for minutes, a quicker way.
   void review();
+
+  void set_map(std::span<const double> speeds_kmh);
+  /// Sends guided drivers the quickest way on the map: those on the road, and those `setting_out`.
+  void guide(std::span<Vehicle> setting_out);
 
   void set_closed(SegmentIndex segment, bool closed);
   bool is_closed(SegmentIndex segment) const { return closed_[segment]; }
@@ -36,7 +42,12 @@ class RouteChoice {
     float count = 0;
   };
 
-  std::vector<float> present_costs_s() const;
+  bool follows_map(const Vehicle& vehicle) const { return vehicle.is_guided && !map_s_.empty(); }
+  /// By turn, as guided drivers or the others see them.
+  std::vector<float> present_costs_s(bool by_map) const;
+  void take_if_quicker(VehicleIndex v, const Route& route, std::span<const float> costs_s);
+  void divert_on_road(bool by_map);
+  void divert(std::span<Vehicle> waiting, bool by_map) const;
   bool meets_closure(std::span<const TurnIndex> turns) const;
   /// Of the rest of its trip. It ends before a closed destination.
   Router::Request request_of(const Vehicle& vehicle, SegmentIndex from) const;
@@ -51,6 +62,8 @@ class RouteChoice {
   std::vector<Delays> recent_;
   /// What the last review found, beyond the wait at an empty line.
   std::vector<float> queue_s_;
+  /// The time to drive it, by the map. Empty until there is one.
+  std::vector<float> map_s_;
   std::size_t closures_ = 0;
 };
 

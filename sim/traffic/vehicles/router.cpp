@@ -108,6 +108,17 @@ Router::Router(const RoadLayout& layout, std::vector<DemandTable::ZoneRoads> zon
   }
 }
 
+std::pair<SegmentIndex, SegmentIndex> Router::ends_of(const Request& trip, Random& random) const {
+  const auto segment_of = [&](TripEnd end, auto side) {
+    if (end < layout_.roads.size()) return end;
+    const std::vector<SegmentIndex>& roads = zones_[end - layout_.roads.size()].*side;
+    return static_cast<SegmentIndex>(roads.empty() ? random.below(layout_.roads.size())
+                                                   : roads[random.below(roads.size())]);
+  };
+  return {segment_of(trip.from, &DemandTable::ZoneRoads::exits),
+          segment_of(trip.to, &DemandTable::ZoneRoads::entries)};
+}
+
 std::vector<Route> Router::routes(std::span<const Request> requests,
                                   std::span<const float> costs_s) const {
   std::vector<Route> found(requests.size());

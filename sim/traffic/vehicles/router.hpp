@@ -1,6 +1,8 @@
 #pragma once
 
+#include <roadsense/random.hpp>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/road/demand_table.hpp"
@@ -29,6 +31,9 @@ class Router {
   /// `costs_s` go by turn, and include the segment that it leads to. An infinite one is closed.
   std::vector<Route> routes(std::span<const Request> requests,
                             std::span<const float> costs_s) const;
+
+  /// The segments of a trip's ends. Of a zone's, it draws one.
+  std::pair<SegmentIndex, SegmentIndex> ends_of(const Request& trip, Random& random) const;
 
   /// Compact parts of the network, with about equal numbers of segments.
   const std::vector<std::vector<SegmentIndex>>& districts() const { return districts_; }

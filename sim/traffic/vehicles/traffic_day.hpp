@@ -32,6 +32,8 @@ struct TrafficDay {
   double incident_rate = 0;
   /// Shares of the trips that carry a sensor. A larger share holds the trips of a smaller one.
   std::vector<double> equipped = {};
+  /// The share of the drivers who route on the map that the traffic is given.
+  double guided = 0;
   /// It is a day of history, which must not have the very trips of the run.
   bool is_earlier = false;
   /// Made-up demand has none of the spread that sets days apart.

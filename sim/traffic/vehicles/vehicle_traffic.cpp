@@ -40,7 +40,7 @@ class VehicleTraffic final : public TrafficSource {
     if (!has_reached(queues_.now_s(), time_s)) begin_step(time_s - queues_.now_s());
     if (std::exchange(has_new_closures_, false)) {
       choice_.divert_on_road();
-      choice_.divert(std::span(upcoming_).subspan(departed_, slot_end() - departed_));
+      choice_.divert(departing_before(slot_s_));
     }
     averages_.fill(time_s, log_.totals(), speeds_kmh_);
     for (SegmentIndex s = 0; s < speeds_kmh_.size(); ++s) {
@@ -126,7 +126,25 @@ class VehicleTraffic final : public TrafficSource {
   }
 
   std::optional<TrafficTotals> totals() const override { return log_.totals(); }
-  std::optional<TripTally> trips() const override { return tally_; }
+
+  std::optional<TripTally> trips() const override {
+    TripTally tally = tally_;
+    for (const Vehicle& vehicle : queues_.vehicles()) {
+      if (vehicle.segment != kNone)
+        tally.driving_s += queues_.now_s() - std::max(vehicle.departure_s, 0.0);
+    }
+    return tally;
+  }
+
+  std::optional<std::pair<SegmentIndex, SegmentIndex>> draw_trip(Random& random) const override {
+    return plan_.router.ends_of(plan_.demand->sample(1, random).front(), random);
+  }
+
+  void guide(std::span<const double> speeds_kmh) override {
+    choice_.set_map(speeds_kmh);
+    if (std::isinf(guidance_s_))
+      guidance_s_ = RouteChoice::kGuidanceS * std::ceil(queues_.now_s() / RouteChoice::kGuidanceS);
+  }
 
  private:
   /// Makes all that is due happen, in an order that does not depend on where the steps fall.
@@ -135,8 +153,8 @@ class VehicleTraffic final : public TrafficSource {
       const double departure_s =
           departed_ < upcoming_.size() ? upcoming_[departed_].departure_s : HUGE_VAL;
       const double change_s = changes_s_.empty() ? HUGE_VAL : *changes_s_.begin();
-      const double next_s =
-          std::min({slot_s_, review_s_, change_s, departure_s, averages_.next_note_s()});
+      const double next_s = std::min(
+          {slot_s_, review_s_, guidance_s_, change_s, departure_s, averages_.next_note_s()});
       // A trip that departs at the very end of a step belongs to the next.
       if (next_s > time_s || (next_s == time_s && next_s != averages_.next_note_s())) break;
       queues_.run_until(next_s);
@@ -149,6 +167,9 @@ class VehicleTraffic final : public TrafficSource {
       } else if (next_s == review_s_) {
         choice_.review();
         review_s_ += RouteChoice::kReviewS;
+      } else if (next_s == guidance_s_) {
+        guidance_s_ += RouteChoice::kGuidanceS;
+        choice_.guide(departing_before(guidance_s_));
       } else {
         depart(std::move(upcoming_[departed_++]));
       }
@@ -160,12 +181,12 @@ class VehicleTraffic final : public TrafficSource {
     if (slot_s_ >= batch_end_s_) draw_batch();
     draw_incidents();
     slot_s_ += Demand::kSlotS;
-    choice_.divert(std::span(upcoming_).subspan(departed_, slot_end() - departed_));
+    choice_.divert(departing_before(slot_s_));
   }
 
-  std::size_t slot_end() const {
-    return std::ranges::lower_bound(upcoming_, slot_s_, {}, &Vehicle::departure_s) -
-           upcoming_.begin();
+  std::span<Vehicle> departing_before(double time_s) {
+    const std::span<Vehicle> waiting = std::span(upcoming_).subspan(departed_);
+    return {waiting.begin(), std::ranges::lower_bound(waiting, time_s, {}, &Vehicle::departure_s)};
   }
 
   void draw_batch() {
@@ -186,7 +207,8 @@ class VehicleTraffic final : public TrafficSource {
                              .departure_s = departure.time_s,
                              .pace = static_cast<float>(
                                  1 + kDriverSpread * std::clamp(drivers_.normal(), -2.0, 2.0)),
-                             .lot = static_cast<float>(drivers_.uniform())});
+                             .lot = static_cast<float>(drivers_.uniform()),
+                             .is_guided = guided_.uniform() < day_.guided});
       }
     }
     choice_.by_habit(upcoming_, origins);
@@ -271,6 +293,12 @@ class VehicleTraffic final : public TrafficSource {
   void note_end(const Vehicle& vehicle, double time_s, bool arrived) {
     if (const auto equipped = equipped_.find(vehicle.trip); equipped != equipped_.end())
       equipped->second.has_ended = true;
+    if (time_s > 0) {
+      tally_.driving_s += time_s - std::max(vehicle.departure_s, 0.0);
+      // To be taken off the road must not count as time saved.
+      for (const TurnIndex turn : std::span(vehicle.route.turns).subspan(vehicle.turns_made))
+        tally_.driving_s += plan_.habits_s.front()[turn];
+    }
     if (vehicle.departure_s < 0) return;
     (arrived ? tally_.arrivals : tally_.removals) += 1;
     if (arrived) tally_.trip_time_s += time_s - vehicle.departure_s;
@@ -284,6 +312,7 @@ class VehicleTraffic final : public TrafficSource {
                                                Demand::kSlotS);
   double batch_end_s_ = slot_s_;
   double review_s_ = RouteChoice::kReviewS * std::ceil(slot_s_ / RouteChoice::kReviewS);
+  double guidance_s_ = HUGE_VAL;
   double step_from_s_ = 0;
 
   LaneQueues queues_{plan_,
@@ -300,6 +329,7 @@ class VehicleTraffic final : public TrafficSource {
   bool has_new_closures_ = false;
 
   Random drivers_{day_.seed, "drivers"};
+  Random guided_{day_.seed, "guided drivers"};
   /// The present batch, in the order of departure.
   std::vector<Vehicle> upcoming_;
   std::size_t departed_ = 0;

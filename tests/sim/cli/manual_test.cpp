@@ -51,6 +51,7 @@ class Reader {
   explicit Reader(fs::path data) : data_(std::move(data)) {
     fs::copy(data_ / "networks/osm/Helsinki.osm.pbf", folder_ / "town.osm.pbf");
     fs::copy(data_ / "porto-alegre/porto-alegre.osm.pbf", folder_.path());
+    fs::copy(data_ / "porto-alegre/gtfs.zip", folder_.path());
     for (const char* shipped : {"scenarios", "examples"}) {
       fs::copy(source_dir() / shipped, folder_ / shipped, fs::copy_options::recursive);
     }
