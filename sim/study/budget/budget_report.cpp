@@ -157,8 +157,6 @@ Chart error_against_spending(const BudgetFindings& found) {
   if (found.spending.front().cost > 0) curve.points.push_back({0, found.prior_error.mean});
   std::ranges::transform(found.spending, std::back_inserter(curve.points), point);
   std::vector<Series> series{curve};
-  for (const CheckedMix& mix : std::span(found.mixes).subspan(1))
-    series.push_back({mix.name, Series::Look::markers, series.size(), {point(mix)}});
   series.push_back(
       {"with no sensors",
        Series::Look::guide,
@@ -228,7 +226,9 @@ Page budget_page(const Setup& setup, const BudgetFindings& found, const Chart& c
   page.findings(budget_findings(setup, found));
 
   page.heading("Error against spending");
-  page.paragraph("Bars are 95% intervals of a mix's difference from the winner, on the same days.");
+  page.paragraph(
+      "Bars are 95% intervals of the difference from the winner, on the same days. A mix's name "
+      "gives its shares of the money.");
   page.chart(chart);
   page.table(mix_table(scenario, "The mixes that were simulated", found.mixes));
 
@@ -251,7 +251,8 @@ Page budget_page(const Setup& setup, const BudgetFindings& found, const Chart& c
       "The error is {}, a root mean square over the roads. The model chose routes, sites and "
       "leading mixes from trial runs. "
       "Each mix was then simulated on the same {}, none of them a trial's. The winner has the "
-      "least error on those, so in a close race its lead is a little overstated.",
+      "least error on those, so in a close race its lead is a little overstated. Each interval "
+      "holds for its own mix, and is not widened for the others.",
       found.metric, many(found.seeds, "seed")));
   page.paragraph(beyond_intervals(scenario.traffic));
   for (const DemandCheck& demand : found.demands)

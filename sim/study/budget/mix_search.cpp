@@ -1,6 +1,7 @@
 #include "sim/study/budget/mix_search.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -233,6 +234,15 @@ double MixSearch::cheapest_price() const {
   return least;
 }
 
+std::string MixSearch::split_name(const std::vector<double>& split) const {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < split.size(); ++i) {
+    if (split[i] > 0)
+      parts.push_back(percent(split[i]) + ' ' + group_label(scenario_, offers_.groups[i].group));
+  }
+  return fmt::format("{}", fmt::join(parts, " + "));
+}
+
 std::vector<Mix> MixSearch::candidates(double spend) const {
   std::vector<Mix> found;
   const auto add = [&](std::string name, const std::vector<double>& split) {
@@ -257,7 +267,7 @@ std::vector<Mix> MixSearch::candidates(double spend) const {
   std::ranges::stable_sort(rough, {}, &Mix::expected_rmse_kmh);
   for (std::size_t rank = 1; rank <= kLeaders && !rough.empty(); ++rank) {
     const Mix leader = rough.front();
-    add(fmt::format("model's choice {}", rank), leader.split);
+    add(split_name(leader.split), leader.split);
     std::erase_if(rough, [&](const Mix& other) {
       return moved_share(other, leader) < kLeastMovedShare || other.purchases == leader.purchases;
     });

@@ -50,6 +50,8 @@ class MixSearch {
   std::vector<SegmentIndex> rank_sites(const Offer& offer, const Coverage& others,
                                        std::size_t count) const;
   double cheapest_price() const;
+  /// `30% buses + 70% taxis`.
+  std::string split_name(const std::vector<double>& split) const;
 
   const Scenario& scenario_;
   const Setup& setup_;

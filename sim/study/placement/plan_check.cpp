@@ -40,6 +40,7 @@ std::vector<std::size_t> counts_up_to(std::size_t last) {
 
 /// What one step offers to every choice of sites.
 struct Step {
+  const TrafficSource& traffic;
   double time_s = 0;
   std::span<const double> truth_kmh;
   /// By target; empty if the step is not scored.
@@ -62,7 +63,7 @@ class Trial {
     std::vector<Residual> readings;
     readings.reserve(sites_.size());
     for (const SegmentIndex s : sites_) {
-      const double speed_kmh = speed_to_read(setup_, s, step.time_s, step.truth_kmh[s]) +
+      const double speed_kmh = speed_to_read(setup_, s, step.time_s, step.traffic.detector_kmh(s)) +
                                best_sensor_noise_kmh(setup_.scenario) * noise_.normal();
       readings.push_back(to_residual(prior, {step.time_s, s, speed_kmh < 0 ? 0 : speed_kmh,
                                              prior.noise_sd_kmh * prior.noise_sd_kmh}));
@@ -105,7 +106,7 @@ PriorErrors run_through_period(const Setup& setup, std::deque<Trial>& trials,
   const auto truth = make_traffic(setup);
   PriorErrors prior;
   for (std::size_t number = 0; number < steps; ++number) {
-    Step step{static_cast<double>(number) * time.step_s};
+    Step step{*truth, static_cast<double>(number) * time.step_s};
     step.truth_kmh = truth->advance_to(step.time_s);
     const bool scored =
         has_reached(step.time_s, time.warmup_s) && (steps - 1 - number) % stride == 0;

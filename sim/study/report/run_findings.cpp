@@ -48,20 +48,20 @@ std::string accuracy(const Figures& f, const FleetWords& words) {
   return text;
 }
 
-std::string what_groups_add(const Scenario& scenario, const RunSummary& summary) {
-  if (summary.groups.size() < 2) return "";
-  std::vector<std::string> sentences;
-  for (std::size_t g = 0; g < summary.groups.size(); ++g) {
+std::vector<Finding> what_groups_add(const Scenario& scenario, const RunSummary& summary) {
+  std::vector<Finding> findings;
+  for (std::size_t g = 0; g < summary.groups.size() && summary.groups.size() > 1; ++g) {
     const GroupOutcome& group = summary.groups[g];
     std::vector<double> sizes(summary.groups.size());
     sizes[g] = group.agents;
-    sentences.push_back(
-        fmt::format("{} made {} on {}, of which no other group measured {}{}.",
-                    capitalised(fleet_text(scenario, sizes)), many(group.readings, "reading"),
-                    many(group.segments, "segment"), grouped(group.sole_segments),
-                    std::isnan(group.cost) ? "" : ", at a cost of " + money(group.cost)));
+    findings.push_back(
+        {capitalised(group_label(scenario, g)),
+         fmt::format("{} made {} on {}, of which no other group measured {}.{}",
+                     capitalised(fleet_text(scenario, sizes)), many(group.readings, "reading"),
+                     many(group.segments, "segment"), grouped(group.sole_segments),
+                     std::isnan(group.cost) ? "" : " The group costs " + money(group.cost) + '.')});
   }
-  return fmt::format("{}", fmt::join(sentences, " "));
+  return findings;
 }
 
 std::string blind_spots(const Setup& setup, const RunSummary& summary) {
@@ -205,7 +205,7 @@ std::vector<Finding> run_findings(const Setup& setup, const RunSummary& summary,
                                   const FleetWords& words) {
   const Figures f(summary);
   std::vector<Finding> findings{{"Accuracy", accuracy(f, words)},
-                                {"Groups", what_groups_add(setup.scenario, summary)},
+
                                 {"Worth", guidance_text(setup.scenario.traffic, summary.figures)},
                                 {"Blind spots", blind_spots(setup, summary)},
                                 {"Jams", jams(f, words)},
@@ -214,6 +214,8 @@ std::vector<Finding> run_findings(const Setup& setup, const RunSummary& summary,
                                 {"Trust", trust(f, words)},
                                 {"Effort", effort(f)},
                                 {"Sample", sampling_note(summary.figures)}};
+  const std::vector<Finding> groups = what_groups_add(setup.scenario, summary);
+  findings.insert(findings.begin() + 1, groups.begin(), groups.end());
   std::erase_if(findings, [](const Finding& finding) { return finding.text.empty(); });
   return findings;
 }
