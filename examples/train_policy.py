@@ -23,50 +23,43 @@ OTHER_CITY = {"network.generate": {"kind": "city", "segments": 600, "seed": 7}}
 
 
 class Cars(VecEnv):
-    """Each car of a fleet as one of the environments that Stable-Baselines3 steps side by side."""
+    """Each car of each copy as one of the environments that Stable-Baselines3 steps together."""
 
-    def __init__(self, scenario: roadsense.Scenario) -> None:
-        # With a fixed model, only the cars' readings remove variance.
-        self.fleet = roadsense.parallel_env(scenario, set={"model.learn": False}, reward="variance")
-        self.names = self.fleet.possible_agents
-        spaces: Any = self.fleet.observation_space(self.names[0])
-        actions = self.fleet.action_space(self.names[0])
-        super().__init__(len(self.names), spaces["observation"], actions)
+    def __init__(self, fleets: Any) -> None:
+        self.fleets = fleets
+        self.shape = fleets.action_space.shape
+        cars = self.shape[0] * self.shape[1]
+        super().__init__(cars, fleets.agent_observation_space, fleets.agent_action_space)
 
     def reset(self) -> NDArray[np.float32]:
-        return self._stacked(self.fleet.reset()[0])
+        return np.concatenate(self.fleets.reset(seed=self._seeds[0])[0])
 
     def step_async(self, actions: NDArray[np.int64]) -> None:
-        self._stepped = self.fleet.step(dict(zip(self.names, actions, strict=True)))
+        self._stepped = self.fleets.step(actions.reshape(self.shape))
 
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
-        observations, rewards = self._stepped[:2]
-        seen = self._stacked(observations)
-        over = not self.fleet.agents
+        seen, rewards, _, truncations, info = self._stepped
+        last = np.concatenate(info.get("final_obs", seen))
         infos = [
-            {"terminal_observation": last, "TimeLimit.truncated": True} if over else {}
-            for last in seen
+            {"terminal_observation": last[car], "TimeLimit.truncated": True} if over else {}
+            for car, over in enumerate(truncations.ravel())
         ]
-        earned = np.array([rewards[name] for name in self.names], np.float32)
-        return self.reset() if over else seen, earned, np.full(self.num_envs, over), infos
-
-    def _stacked(self, observations: dict[str, roadsense.Observation]) -> NDArray[np.float32]:
-        return np.stack([observations[name]["observation"] for name in self.names])
+        return np.concatenate(seen), rewards.ravel(), truncations.ravel(), infos
 
     def close(self) -> None:
-        self.fleet.close()
+        self.fleets.close()
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self.fleet, attr_name)] * len(self.names)
+        return [getattr(self.fleets, attr_name, None)] * int(self.num_envs)
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self.fleet, attr_name, value)
+        setattr(self.fleets, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, **keywords: Any) -> list[Any]:
-        return [getattr(self.fleet, method_name)(*args, **keywords)]
+        return [getattr(self.fleets, method_name)(*args, **keywords)]
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        return [False] * len(self.names)
+        return [False] * int(self.num_envs)
 
 
 def layers(inputs: int, outputs: int) -> torch.nn.Module:
@@ -109,20 +102,14 @@ class TurnPolicy(ActorCriticPolicy):
         self.action_net = torch.nn.Identity()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--steps", type=int, default=500_000, help="agent-steps to train for")
-    parser.add_argument("--seeds", type=int, default=10, help="seeds to rank on")
-    parser.add_argument("--out", type=Path, default="learned", help="for the model and the report")
-    arguments = parser.parse_args()
-    torch.set_num_threads(1)
+def train(steps: int) -> PPO:
+    fleets = roadsense.vector_env("city", copies=8, days=8, mask="info")
+    cars = VecNormalize(Cars(fleets), norm_obs=False, gamma=0.9)
+    model = PPO(TurnPolicy, cars, 3e-3, n_steps=96, batch_size=512, n_epochs=4, gamma=0.9, seed=1)
+    return model.learn(steps)
 
-    cars = VecNormalize(Cars("city"), norm_obs=False, gamma=0.9)
-    model = PPO(TurnPolicy, cars, 1e-3, n_steps=512, batch_size=512, n_epochs=4, gamma=0.9, seed=1)
-    model.learn(arguments.steps)
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    model.save(arguments.out / "model.zip")
 
+def rank(model: PPO, seeds: int, out: Path) -> roadsense.Comparison:
     @roadsense.policy("learned")
     class Learned:
         def plan(
@@ -133,17 +120,29 @@ def main() -> None:
                 scores = model.policy.mlp_extractor.forward_actor(turns)
             # Drawn as in training. Cars that took the best turn would stay together once they met.
             chances = scores[0].softmax(0).cumsum(0)
-            return roadsense.walk_for(agent, int((chances < random.uniform() * chances[-1]).sum()))
+            action = int((chances < random.uniform() * chances[-1]).sum())
+            # One segment, so that it is asked again at every junction.
+            return roadsense.walk_for(agent, action)[:1]
 
-    ranking = roadsense.compare(
-        "city",
-        set=OTHER_CITY,
-        vary={"policy": ["learned", "greedy-variance", "stalest", "patrol", "random"]},
-        seeds=arguments.seeds,
-        metric="agent_rmse",
-        out=arguments.out,
+    weighted = {"name": "stalest", "weighted": True}
+    policies = ["learned", "greedy-variance", weighted, "stalest", "patrol", "random"]
+    return roadsense.compare(
+        "city", set=OTHER_CITY, vary={"policy": policies}, seeds=seeds, out=out
     )
-    print(ranking)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--steps", type=int, default=400_000, help="agent-steps to train for")
+    parser.add_argument("--seeds", type=int, default=10, help="seeds to rank on")
+    parser.add_argument("--out", type=Path, default="learned", help="for the model and the report")
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+
+    model = train(arguments.steps)
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    model.save(arguments.out / "model.zip")
+    print(rank(model, arguments.seeds, arguments.out))
 
 
 if __name__ == "__main__":

@@ -101,6 +101,13 @@ std::vector<double> LocalAgentView::covariance(std::span<const SegmentIndex> row
   return scaled(belief_.covariance(rows, columns), rows, columns);
 }
 
+std::vector<double> LocalAgentView::prior_covariance(std::span<const SegmentIndex> rows,
+                                                     std::span<const SegmentIndex> columns) const {
+  std::vector<double> block(rows.size() * columns.size());
+  prior().kernel->fill(rows, columns, block);
+  return scaled(std::move(block), rows, columns);
+}
+
 std::vector<double> LocalAgentView::coupling(std::span<const SegmentIndex> rows,
                                              std::span<const SegmentIndex> columns) const {
   return scaled(belief_.coupling(rows, columns), rows, columns);

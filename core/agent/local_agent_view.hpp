@@ -52,6 +52,10 @@ struct Vehicle {
   const std::vector<AgentView::Teammate>* team = nullptr;
   /// Its policy is a declared yardstick.
   bool sees_truth = false;
+  /// It holds back its broadcasts.
+  bool is_silent = false;
+  /// Those of this step that have a speed.
+  std::vector<Reading> readings = {};
 };
 
 /// One agent's view at one step. It follows the vehicle as that moves.
@@ -77,6 +81,7 @@ class LocalAgentView final : public AgentView {
     return vehicle_.roads->successors(s);
   }
   std::span<const SegmentIndex> remaining_walk() const override { return vehicle_.walk; }
+  bool drives() const override { return vehicle_.drives; }
   double travel_time_s(SegmentIndex s) const override;
   double usual_travel_time_s(SegmentIndex s) const override;
   Visit last_visit(SegmentIndex s) const override { return peers_.last_visit(s); }
@@ -84,6 +89,8 @@ class LocalAgentView final : public AgentView {
   std::span<const Teammate> team() const override {
     return vehicle_.team != nullptr ? *vehicle_.team : AgentView::team();
   }
+
+  std::span<const Reading> readings() const override { return vehicle_.readings; }
 
   double mean(SegmentIndex s) const override;
   double variance(SegmentIndex s) const override;
@@ -96,6 +103,8 @@ class LocalAgentView final : public AgentView {
   double unrest(SegmentIndex s) const override;
 
   double prior_variance(SegmentIndex s) const override;
+  std::vector<double> prior_covariance(std::span<const SegmentIndex> rows,
+                                       std::span<const SegmentIndex> columns) const override;
   double noise_variance(SegmentIndex s) const override;
   double memory_s() const override { return prior().time_scale_s; }
   double congested_below(SegmentIndex s) const override {

@@ -102,6 +102,7 @@ class UserFleet final : public FleetFusion, public PriorView {
     return k * persistence(prior_, a_s - b_s) * prior_.profile->at(a, a_s).scale *
            prior_.profile->at(b, b_s).scale;
   }
+  double memory_s() const override { return prior_.time_scale_s; }
 
  private:
   std::string name_;

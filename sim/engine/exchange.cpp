@@ -21,6 +21,7 @@ void Exchange::share_knowledge(std::size_t rounds) {
   report(0);
   for (const AgentId id : radios_) {
     Agent& agent = fleet_.agent(id);
+    if (agent.vehicle.is_silent) continue;
     if (Trail trail = agent.peers.trail(); !trail.empty()) send(id, std::move(trail));
     if (auto news = agent.closures.announcement(radio_.options().gossip))
       send(id, std::move(*news));
@@ -38,6 +39,7 @@ std::vector<SharedMessage> Exchange::deliver() {
 void Exchange::report(std::size_t round) {
   std::vector<Radio::Packet> packets(radios_.size());
   parallel_for(radios_.size(), [&](std::size_t i) {
+    if (fleet_.agent(radios_[i]).vehicle.is_silent) return;
     const auto message = fleet_.agent(radios_[i])
                              .broadcast(round, radio_.options().every_s, radio_.room(radios_[i]));
     if (message) packets[i] = radio_.pack(*message);

@@ -53,7 +53,8 @@ bool Planning::reaches_junction(AgentId id) const {
   return !vehicle.drives || traffic_.reaches_junction(id, {vehicle.segment, vehicle.share});
 }
 
-void Planning::check(const std::map<AgentId, Walk>& moves) {
+void Planning::check(const std::map<AgentId, Walk>& moves, const std::set<AgentId>& silent) {
+  for (const AgentId id : silent) view_of(id);
   for (const auto& [id, walk] : moves) {
     const AgentView& view = view_of(id);
     const std::string agent = "agent " + std::to_string(id);
@@ -65,12 +66,16 @@ void Planning::check(const std::map<AgentId, Walk>& moves) {
   }
 }
 
-void Planning::act(const std::map<AgentId, Walk>& moves, Exchange& exchange, PlanningTally& tally) {
+void Planning::act(const std::map<AgentId, Walk>& moves, const std::set<AgentId>& silent,
+                   Exchange& exchange, PlanningTally& tally) {
   const std::span<const AgentId> live = exchange.live();
   std::vector<std::optional<Outbox>> proposals(live.size());
   parallel_for(live.size(), [&](std::size_t i) {
     Policy* policy = fleet_[live[i]].agent.policy();
-    if (policy == nullptr || moves.contains(live[i]) || !reaches_junction(live[i])) return;
+    const bool decides = policy != nullptr && !moves.contains(live[i]);
+    fleet_[live[i]].agent.vehicle.is_silent =
+        silent.contains(live[i]) || (decides && !policy->speaks(view_of(live[i])));
+    if (!decides || !reaches_junction(live[i])) return;
     policy->propose(view_of(live[i]), proposals[i].emplace());
   });
   for (std::size_t i = 0; i < live.size(); ++i) {
@@ -95,6 +100,7 @@ void Planning::act(const std::map<AgentId, Walk>& moves, Exchange& exchange, Pla
       record(outbox, fleet_, live[i], tally);
       exchange.send_notes(live[i], std::move(outbox.notes));
     }
+    if (agent.vehicle.is_silent) continue;
     const Walk& path = car.state.path;
     Walk announced(path.begin() + (path.size() > 1 || is_parked(agent.vehicle) ? 1 : 0),
                    path.end());

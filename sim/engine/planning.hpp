@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "core/fusion/fleet_beliefs.hpp"
 #include "sim/engine/exchange.hpp"
@@ -24,10 +25,11 @@ class Planning {
   const AgentView& view_of(AgentId id);
   bool reaches_junction(AgentId id) const;
   /// Throws InputError unless each agent is live and steers, and its walk is legal.
-  void check(const std::map<AgentId, Walk>& moves);
+  void check(const std::map<AgentId, Walk>& moves, const std::set<AgentId>& silent);
   /// All propose, then each in the order of the ids plans, moves and announces. An agent in `moves`
   /// follows that walk instead of its policy.
-  void act(const std::map<AgentId, Walk>& moves, Exchange& exchange, PlanningTally& tally);
+  void act(const std::map<AgentId, Walk>& moves, const std::set<AgentId>& silent,
+           Exchange& exchange, PlanningTally& tally);
 
  private:
   static bool is_parked(const Vehicle& vehicle) { return vehicle.trip && vehicle.trip->parked(); }

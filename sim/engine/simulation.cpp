@@ -1,4 +1,5 @@
 #include <chrono>
+#include <cmath>
 #include <stdexcept>
 
 #include "core/base/interrupt.hpp"
@@ -42,6 +43,7 @@ std::vector<bool> usable_segments(const Setup& setup) {
 /// What a reset keeps.
 struct Simulation::Kept {
   Registry registry;
+  MakeTraffic traffic;
   std::vector<std::string> warnings;
   std::vector<Observer*> observers;
   bool scored = true;
@@ -51,10 +53,11 @@ class Simulation::State {
   friend class Simulation;
 
  public:
-  State(std::shared_ptr<const Setup> setup, const Registry& registry, const bool& scored)
+  State(std::shared_ptr<const Setup> setup, const Registry& registry, const bool& scored,
+        const MakeTraffic& traffic)
       : setup_(std::move(setup)),
         scored_(scored),
-        traffic_(make_traffic(*setup_)),
+        traffic_(traffic ? traffic(*setup_) : make_traffic(*setup_)),
         roads_(network_, usable_segments(*setup_)),
         signs_(network_, roads_),
         fleet_(*setup_, registry, roads_, *traffic_),
@@ -116,14 +119,14 @@ class Simulation::State {
     return *planning_;
   }
 
-  void act(const std::map<AgentId, Walk>& moves) {
-    planning().check(moves);
+  void act(const std::map<AgentId, Walk>& moves, const std::set<AgentId>& silent) {
+    planning().check(moves, silent);
     cut_short_ = true;
     const Stopwatch whole_step(stepping_s_);
     traffic_->begin_step(step_s_);
     const Stopwatch plans(planning_s_);
     awaits_moves_ = false;
-    planning_->act(moves, *exchange_, tally_);
+    planning_->act(moves, silent, *exchange_, tally_);
     note_fleet();
     cut_short_ = false;
   }
@@ -179,6 +182,9 @@ class Simulation::State {
       agent.advance_to(time_s);
       signs_.show_to(agent, time_s);
       for (const Reading& reading : readings[live[i]]) agent.sense(reading);
+      agent.vehicle.readings = readings[live[i]];
+      std::erase_if(agent.vehicle.readings,
+                    [](const Reading& reading) { return std::isnan(reading.speed_kmh); });
       nodes[i] = &agent.fusion();
     });
     exchange_->share_knowledge(fleet_.fusion().rounds());
@@ -230,6 +236,8 @@ class Simulation::State {
   bool cut_short_ = false;
   Snapshot snapshot_;
   PlanningTally tally_;
+  /// The calls that have brought the run here.
+  std::vector<std::function<void(Simulation&)>> calls_;
   double fusion_s_ = 0;
   double planning_s_ = 0;
   double stepping_s_ = 0;
@@ -244,8 +252,8 @@ Simulation::Simulation(const std::string& scenario, const Overrides& overrides, 
   start(SetupCache().prepare(load_scenario(scenario, changes, kept_->registry), keep));
 }
 
-Simulation::Simulation(std::shared_ptr<const Setup> setup, Registry registry)
-    : kept_(std::make_unique<Kept>(Kept{std::move(registry)})) {
+Simulation::Simulation(std::shared_ptr<const Setup> setup, Registry registry, MakeTraffic traffic)
+    : kept_(std::make_unique<Kept>(Kept{std::move(registry), std::move(traffic)})) {
   start(std::move(setup));
 }
 
@@ -254,13 +262,28 @@ Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 
 void Simulation::start(std::shared_ptr<const Setup> setup) {
-  state_ = std::make_unique<State>(std::move(setup), kept_->registry, kept_->scored);
+  state_ =
+      std::make_unique<State>(std::move(setup), kept_->registry, kept_->scored, kept_->traffic);
 }
 
 void Simulation::reset(std::uint64_t seed) {
   auto reseeded = std::make_shared<Setup>(setup());
   reseeded->scenario.seed = seed;
   start(std::move(reseeded));
+}
+
+Simulation Simulation::copy() const {
+  const State& run = state();
+  Simulation twin(run.setup_, kept_->registry, kept_->traffic);
+  twin.kept_->warnings = kept_->warnings;
+  twin.kept_->scored = kept_->scored;
+  for (const auto& call : run.calls_) call(twin);
+  if (twin.state().sensors_.visits() != run.sensors_.visits()) {
+    throw std::logic_error(
+        "the run cannot be copied, since it does not repeat: a policy must draw from the Random "
+        "that it is given, and keep no state outside its own object");
+  }
+  return twin;
 }
 
 Simulation::State& Simulation::state() const {
@@ -297,19 +320,22 @@ bool Simulation::observe() {
   if (state().awaits_moves_) throw std::logic_error("act() must come first");
   stop_if_interrupted();
   state().observe();
+  state_->calls_.emplace_back(&Simulation::observe);
   return true;
 }
 
 const AgentView& Simulation::view(AgentId agent) { return state().planning().view_of(agent); }
 
-void Simulation::act(const std::map<AgentId, Walk>& moves) {
-  state().act(moves);
+void Simulation::act(const std::map<AgentId, Walk>& moves, const std::set<AgentId>& silent) {
+  state().act(moves, silent);
+  state_->calls_.emplace_back([moves, silent](Simulation& twin) { twin.act(moves, silent); });
   for (Observer* observer : kept_->observers) observer->on_step(*this);
 }
 
 Event Simulation::intervene(Event event) {
   event.at_s = state().next_time_s();
   state().schedule_.add(std::span(&event, 1));
+  state_->calls_.emplace_back([event](Simulation& twin) { twin.intervene(event); });
   return event;
 }
 

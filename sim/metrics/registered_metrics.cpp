@@ -18,14 +18,18 @@ Metric find_metric(std::string_view name, const Registry& registry) {
   return find_metric(name);
 }
 
+bool is_metric_name_taken(std::string_view name) {
+  constexpr std::array<std::string_view, 6> kOtherColumns{"step", "time", "case",
+                                                          "day",  "seed", "error"};
+  return std::ranges::count(known_metrics(), name, &Metric::name) > 0 ||
+         std::ranges::count(kOtherColumns, name) > 0;
+}
+
 RegisteredMetrics::RegisteredMetrics(const Registry& registry, const Network& network,
                                      std::span<const double> weights)
     : entries_(registry.metric_entries()), network_(network), means_(entries_.size()) {
   for (const Registry::MetricEntry& entry : entries_) {
-    constexpr std::array<std::string_view, 6> kOtherColumns{"step", "time", "case",
-                                                            "day",  "seed", "error"};
-    if (std::ranges::count(known_metrics(), entry.name, &Metric::name) > 0 ||
-        std::ranges::count(kOtherColumns, entry.name) > 0) {
+    if (is_metric_name_taken(entry.name)) {
       throw std::invalid_argument("there is already a metric or a column named '" + entry.name +
                                   "'");
     }

@@ -13,6 +13,9 @@ namespace roadsense {
 /// A built-in metric, or one that a program has added.
 Metric find_metric(std::string_view name, const Registry& registry);
 
+/// By a built-in metric, or by another column of the tables that hold metrics.
+bool is_metric_name_taken(std::string_view name);
+
 /// Scores one run by the metrics that a program has added.
 class RegisteredMetrics {
  public:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/base/parallel.hpp"
 #include "core/fusion/fleet_map.hpp"
@@ -54,6 +55,23 @@ void add_agents(Part& part, std::span<const double> truth, std::span<const doubl
     sums.agent_count += 1;
     sums.weights += weights[s];
     sums.spread_squared += std::max(0.0, squared_offset - square(offset));
+  }
+}
+
+/// On every segment of the sample, whether or not its truth is known.
+void add_uncertainty(Part& part, std::span<const HeldMap> maps) {
+  // A map that is quite sure would have an entropy of minus infinity.
+  constexpr double kLeastVariance = 1e-6;
+  double agents = 0;
+  for (const HeldMap& map : maps) agents += static_cast<double>(map.holders);
+  for (const HeldMap& map : maps) {
+    const double share = static_cast<double>(map.holders) / agents;
+    for (std::size_t s = part.first; s < part.end; ++s) {
+      if (std::isnan(map.field.mean[s])) continue;
+      const double variance = std::max(square(map.field.sd[s]), kLeastVariance);
+      part.sums.trace += share * variance;
+      part.sums.entropy += share * std::log(2 * std::numbers::pi * std::numbers::e * variance) / 2;
+    }
   }
 }
 
@@ -128,6 +146,7 @@ std::vector<Figure> Scorer::score(const Snapshot& step, std::span<const PriorMom
     Part part{first, first + count};
     for (std::size_t s = first; s < part.end; ++s) add_best(part, s);
     add_agents(part, step.truth, weights_, own_maps, prior_);
+    add_uncertainty(part, own_maps);
     parts[first / kLightRun] = std::move(part);
   });
 
@@ -143,6 +162,13 @@ std::vector<Figure> Scorer::score(const Snapshot& step, std::span<const PriorMom
   }
   for (const double of_map : squared) sums.worst_squared = std::max(sums.worst_squared, of_map);
   sampled_segments_ = std::max(sampled_segments_, sampled);
+  if (sampled > 0) {
+    const double to_whole = static_cast<double>(step.truth.size()) / static_cast<double>(sampled);
+    sums.trace *= to_whole;
+    sums.entropy *= to_whole;
+    sums.map_steps = 1;
+  }
+  last_errors_ = {sums.best.rmse(), sums.own.rmse()};
   if (counts) *pooled_ += sums;
   return figures_from(sums, Metric::Scope::step);
 }
@@ -152,7 +178,10 @@ std::vector<Figure> Scorer::figures() const {
   for (const JamWatch& watch : best_watches_) {
     if (watch.traffic == Traffic::jam_unnoticed) sums.best_jams.missed_s += time_s_ - watch.since_s;
   }
-  return figures_from(sums, Metric::Scope::run);
+  std::vector<Figure> figures = figures_from(sums, Metric::Scope::run);
+  figures.push_back({"final_rmse", last_errors_.first});
+  figures.push_back({"final_agent_rmse", last_errors_.second});
+  return figures;
 }
 
 std::vector<std::pair<double, double>> Scorer::calibration() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <span>
 
@@ -50,6 +51,8 @@ class Scorer {
   /// Behind a pointer, so that a new sum recompiles nothing outside this folder.
   std::unique_ptr<ScoreSums> pooled_;
   double time_s_ = 0;
+  /// Of the best map and of the own maps.
+  std::pair<double, double> last_errors_{NAN, NAN};
 };
 
 }  // namespace roadsense

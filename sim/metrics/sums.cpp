@@ -47,7 +47,8 @@ ScoreSums& ScoreSums::operator+=(const ScoreSums& step) {
         &ScoreSums::prior_weights, &ScoreSums::true_jams, &ScoreSums::claimed_jams,
         &ScoreSums::found_jams, &ScoreSums::agent_count, &ScoreSums::worst_squared,
         &ScoreSums::spread_squared, &ScoreSums::weighted_squared, &ScoreSums::weights,
-        &ScoreSums::station_count, &ScoreSums::station_squared, &ScoreSums::crps}) {
+        &ScoreSums::station_count, &ScoreSums::station_squared, &ScoreSums::crps, &ScoreSums::trace,
+        &ScoreSums::entropy, &ScoreSums::map_steps}) {
     this->*sum += step.*sum;
   }
   return *this;

@@ -67,6 +67,10 @@ struct ScoreSums {
   /// The own maps' squared errors by the task's weights, and the sum of those.
   double weighted_squared = 0;
   double weights = 0;
+  /// Of an own map over the whole network, summed over `map_steps`.
+  double trace = 0;
+  double entropy = 0;
+  double map_steps = 0;
   /// On the best map, and on the first live agent's own.
   JamSums best_jams;
   JamSums own_jams;

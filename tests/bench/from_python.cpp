@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kRounds = 5;
 
-/// The processor seconds that the script gives for one of its measures.
+/// The processor seconds, or the ratio, that the script gives for one of its measures.
 double in_python(const std::string& measure, const std::string& scenario) {
   const test::Outcome outcome = test::run_program(
       {"env", "OPENBLAS_NUM_THREADS=1", "PYTHONPATH=" + (test::build_dir() / "python").string(),
@@ -54,7 +54,17 @@ void from_python() {
   }
 }
 
-const bool registered = add_case("from_python", from_python);
+void vector_env() {
+  const double to_40_gflops = 40 / multiply_rate();
+  report("vector_env: agent-steps a second at 40 GFLOP/s",
+         to_40_gflops / in_python("vector", "city"), Bound::at_least, 20'000);
+  report("vector_env: the same on a pool of days", to_40_gflops / in_python("pooled", "city"),
+         Bound::at_least, 20'000);
+  report("vector_env: two threads over one", in_python("two-threads", "city"), Bound::at_least,
+         1.7);
+}
+
+const bool registered = add_case("from_python", from_python) && add_case("vector_env", vector_env);
 
 }  // namespace
 }  // namespace roadsense::bench

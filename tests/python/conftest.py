@@ -8,9 +8,9 @@ import roadsense
 
 @pytest.fixture(autouse=True)
 def alone(tmp_path, monkeypatch):
-    """Each test has an empty folder, and none of another's policies."""
+    """Each test has an empty folder, and none of another's policies, fusions, kernels or metrics."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(roadsense._policies, "_registered", {})
+    monkeypatch.setattr(roadsense._registry, "_registered", {})
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import roadsense
 
@@ -212,3 +213,16 @@ def test_match_place_and_fit_give_their_results_in_memory(town):
         plan = roadsense.place(town, count=2, candidates=["s1", "s2", "s3"])
     assert set(plan.detectors["segment"]) < {"s1", "s2", "s3"}
     assert list(Path().iterdir()) == []
+
+
+def test_a_study_gives_a_figure_and_a_latex_table(town):
+    names = ["a_b & $c$", "50%"]
+    study = roadsense.compare(town, vary={"name": names}, seeds=2)
+    axes = study.plot(ax=Figure().subplots())
+    assert axes.lines[0].get_xdata().tolist() == list(study.summary.values())
+    assert {label.get_text() for label in axes.get_yticklabels()} == {r"a_b & \$c\$", "50%"}
+    curves = study.plot("time", ax=Figure().subplots())
+    assert [len(line.get_xdata()) for line in curves.lines] == [20, 20]
+    table = study.to_latex(digits=1)
+    assert rf" & a\_b \& \$c\$ & 2 & ${study.summary[names[0]]:.1f}$ & $" in table
+    assert r"Rank & name & Runs & agent\_rmse & 95\% interval \\" in table

@@ -229,3 +229,23 @@ def test_the_command_takes_a_plugin_and_notices_a_change_in_its_code(town, comma
     assert "--plugin" in command("compare", "--help").stdout
     kept = command("fit", "town.yaml", "--plugin", "mine.py", "--out=./mine.py")
     assert "is a plugin" in kept.stderr
+
+
+def test_a_policy_may_hold_back_its_broadcasts(town):
+    @roadsense.policy("terse")
+    class Terse:
+        def __init__(self, every=1):
+            self.every = every
+
+        def plan(self, agent, inbox, random):
+            return agent.successors()[random.below(len(agent.successors()))]
+
+        def speaks(self, agent):
+            return agent.time_s // agent.step_s % self.every == self.every - 1
+
+    always, seldom, never = (
+        roadsense.run(town, set={"policy": {"name": "terse", "every": every}}).summary
+        for every in (1, 5, 99)
+    )
+    assert always["bytes_sent"] > 2 * seldom["bytes_sent"] > 4 * never["bytes_sent"]
+    assert always["disagreement"] == 0 < seldom["disagreement"] < never["disagreement"]

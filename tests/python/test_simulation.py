@@ -117,3 +117,34 @@ def test_another_thread_runs_during_a_long_call_and_ctrl_c_ends_it(town, call):
     finally:
         signal.signal(signal.SIGINT, handler)
     assert roadsense.run(town, out="out").summary["steps"] == 20
+
+
+def test_a_copy_goes_on_by_itself_as_the_original_would(town):
+    original = roadsense.Simulation(town, set={"fleet.motion": "drive", "radio.loss": 0.3}, seed=4)
+    for _ in range(5):
+        original.observe()
+        original.act({0: original.view(0).successors()[-1]}, silent=[1])
+    original.observe()
+    same, other = original.copy(), original.copy()
+    other.act({0: None, 1: None, 2: None})
+    list(iter(other.step, False))
+    for simulation in (original, same):
+        simulation.act()
+        list(iter(simulation.step, False))
+    assert same.summary == original.summary != other.summary
+    del original
+    assert same.copy().positions == same.positions
+
+
+def test_a_run_that_does_not_repeat_is_not_copied(town):
+    draws = np.random.default_rng(1)
+
+    @roadsense.policy("unruly")
+    class Unruly:
+        def plan(self, agent, inbox, random):
+            return draws.choice(agent.successors())
+
+    simulation = roadsense.Simulation(town, set={"policy": "unruly"})
+    list(iter(simulation.step, False))
+    with pytest.raises(RuntimeError, match="does not repeat"):
+        simulation.copy()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <roadsense/network.hpp>
 #include <roadsense/policy.hpp>
@@ -8,14 +9,6 @@
 
 // For writing a fusion method. Speeds are km/h, and times are seconds from `time.start`.
 namespace roadsense {
-
-/// One speed that one agent measured.
-struct Reading {
-  double time_s = 0;
-  SegmentIndex segment = 0;
-  double speed_kmh = 0;
-  double noise_variance = 0;
-};
 
 struct Estimate {
   double mean = 0;
@@ -30,6 +23,8 @@ class PriorView {
   virtual const Network& network() const = 0;
   virtual double mean(SegmentIndex s, double time_s) const = 0;
   virtual double covariance(SegmentIndex a, double a_s, SegmentIndex b, double b_s) const = 0;
+  /// The temporal length scale: over a lapse, covariances fall by exp(-lapse / this).
+  virtual double memory_s() const { return std::numeric_limits<double>::infinity(); }
 };
 
 /// How one agent turns what it measures and hears into a map. Each agent has an object of its own,

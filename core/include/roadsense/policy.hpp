@@ -16,6 +16,14 @@ using AgentId = std::uint32_t;
 /// Segments in driving order.
 using Walk = std::vector<SegmentIndex>;
 
+/// One speed that one agent measured.
+struct Reading {
+  double time_s = 0;
+  SegmentIndex segment = 0;
+  double speed_kmh = 0;
+  double noise_variance = 0;
+};
+
 /// All that one agent knows: the map, its own belief, and the trails that the radio brought.
 /// Speeds are km/h. Variances are (km/h)^2, of the part of the speed that lasts.
 class AgentView {
@@ -64,6 +72,8 @@ class AgentView {
   virtual std::span<const SegmentIndex> successors(SegmentIndex s) const = 0;
   /// What is left of the walk that `plan` last returned; empty if a closure has cut it.
   virtual std::span<const SegmentIndex> remaining_walk() const = 0;
+  /// It moves at the traffic's speed, and not a segment a step.
+  virtual bool drives() const { return false; }
   /// One step, or with `motion: drive` the segment's length over its believed speed.
   virtual double travel_time_s(SegmentIndex s) const = 0;
   /// The same at the usual speed for this hour.
@@ -77,6 +87,9 @@ class AgentView {
   }
   /// The agents that were sent out with this one's policy, itself included, by id.
   virtual std::span<const Teammate> team() const { return {}; }
+
+  /// What the agent itself measured at this step, with its sensor's noise alone.
+  virtual std::span<const Reading> readings() const { return {}; }
 
   virtual double mean(SegmentIndex s) const = 0;
   virtual double variance(SegmentIndex s) const = 0;
@@ -94,6 +107,15 @@ class AgentView {
   virtual double unrest(SegmentIndex s) const = 0;
 
   virtual double prior_variance(SegmentIndex s) const = 0;
+  /// With no readings; laid out as `covariance` is.
+  virtual std::vector<double> prior_covariance(std::span<const SegmentIndex> rows,
+                                               std::span<const SegmentIndex> columns) const {
+    std::vector<double> block;
+    for (const SegmentIndex column : columns) {
+      for (const SegmentIndex row : rows) block.push_back(row == column ? prior_variance(row) : 0);
+    }
+    return block;
+  }
   /// Of one reading by this agent: its sensor's noise and the segment's short-lived noise.
   virtual double noise_variance(SegmentIndex s) const = 0;
   /// The temporal length scale: how long a deviation from the usual speed lasts. Infinite for
@@ -177,6 +199,9 @@ class Policy {
   virtual Walk plan(const AgentView& agent, const Inbox& inbox, Random& random) = 0;
   /// Tells the agents that have yet to plan what was decided for them.
   virtual void announce(Outbox& /*outbox*/) {}
+  /// Asked at every step, before the agent moves. False holds back all that would be broadcast for
+  /// it until it is asked again: its walk, and the next step's readings and gossip. It still hears.
+  virtual bool speaks(const AgentView& /*agent*/) { return true; }
   /// True declares a central baseline, whose notes reach everyone without the radio.
   virtual bool centralised() const { return false; }
   /// False leaves `Inbox::walks` empty, which saves a large fleet a copy for each agent.

@@ -64,6 +64,8 @@ class Registry {
     std::string name;
     /// Empty for a built-in method.
     std::function<std::unique_ptr<Fusion>(const PriorView&)> make;
+    /// As for a policy.
+    std::string revision = {};
   };
 
   struct KernelEntry {
@@ -74,6 +76,8 @@ class Registry {
     std::string name;
     /// Called for each length scale that learning tries. The network outlives the result.
     std::function<Correlation(const Network&, double length_scale_m)> make;
+    /// As for a policy.
+    std::string revision = {};
   };
 
   struct MetricEntry {
@@ -83,6 +87,8 @@ class Registry {
     std::function<double(const ScoredStep&)> score;
     std::string unit = {};
     bool higher_is_better = false;
+    /// As for a policy.
+    std::string revision = {};
   };
 
   /// Starts with what is built in.

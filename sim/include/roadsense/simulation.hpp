@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <roadsense/error.hpp>
@@ -8,6 +9,7 @@
 #include <roadsense/network.hpp>
 #include <roadsense/policy.hpp>
 #include <roadsense/registry.hpp>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,6 +17,7 @@
 namespace roadsense {
 
 class Observer;
+class TrafficSource;
 struct Event;
 struct OwnMap;
 struct RunSummary;
@@ -50,11 +53,16 @@ class Simulation {
   const AgentView& view(AgentId agent);
   /// The second half: agents in `moves` follow those walks, each from a successor of its segment,
   /// and wait where they end. The others ask their policies. Throws InputError, with nothing done,
-  /// on an illegal walk or an agent that cannot be steered.
-  void act(const std::map<AgentId, Walk>& moves = {});
+  /// on an illegal walk or an agent that cannot be steered. Those in `silent` hold back their
+  /// broadcasts until the next `act`: see Policy::speaks.
+  void act(const std::map<AgentId, Walk>& moves = {}, const std::set<AgentId>& silent = {});
 
   /// Starts the run again with another seed. The data and the model are kept.
   void reset(std::uint64_t seed);
+
+  /// A run at the same point that goes on by itself. It shares the data and the model, and takes
+  /// the steps so far again. Throws std::logic_error if a policy of your own does not repeat them.
+  Simulation copy() const;
 
   // These five tell of the last step, and throw std::logic_error before the first.
 
@@ -74,7 +82,10 @@ class Simulation {
 
   // The rest is for roadsense's own layers. Its types are not installed, and it is no promise.
 
-  Simulation(std::shared_ptr<const Setup> setup, Registry registry);
+  using MakeTraffic = std::function<std::unique_ptr<TrafficSource>(const Setup&)>;
+
+  /// `traffic` stands in for the scenario's own.
+  Simulation(std::shared_ptr<const Setup> setup, Registry registry, MakeTraffic traffic = {});
   const Setup& setup() const;
   /// It must outlive the steps that it is told of.
   void add_observer(Observer& observer);

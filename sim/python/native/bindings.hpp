@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <roadsense/policy.hpp>
+#include <span>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -46,7 +47,8 @@ struct Borrowed {
 
   T& get() const {
     if (target != nullptr) return *target;
-    throw std::runtime_error("what an agent knows holds for one turn only: copy what you need");
+    throw std::runtime_error(
+        "what an agent knows holds for one turn only, and a prior for one run: copy what you need");
   }
 };
 
@@ -66,16 +68,17 @@ class Loan {
   nb::object object_;
 };
 
-/// The built-in policies and those written in Python, for one command or one simulation.
-class Policies {
+/// What is built in and what is written in Python: policies, fusion methods, kernels and metrics.
+/// It serves one command, or one simulation and its copies.
+class Plugins {
  public:
-  /// What an exception in a policy ends.
+  /// What an exception in the user's code ends.
   enum class Fault { ends_run, ends_call };
 
-  /// `entries` are the package's `PolicyEntry` objects.
-  Policies(nb::list entries, Fault fault);
-  Policies(const Policies&) = delete;
-  Policies& operator=(const Policies&) = delete;
+  /// `entries` are the package's `Entry` objects.
+  Plugins(nb::list entries, Fault fault);
+  Plugins(const Plugins&) = delete;
+  Plugins& operator=(const Plugins&) = delete;
 
   const Registry& registry() const { return registry_; }
   /// One object for each network, however many agents ask.
@@ -101,10 +104,29 @@ nb::object to_text(const std::string& bytes);
 /// Appends each warning to `lines`, which must outlive the result.
 Warn collect_warnings(nb::handle lines);
 nb::dict network_arrays(const Network& network);
-Registry::Entry registry_entry(nb::handle entry, Policies& policies);
+/// An index in the network, or IndexError.
+SegmentIndex to_segment(const Network& network, nb::handle given);
+/// None stands for all.
+Walk to_segments(const Network& network, nb::handle given);
+/// A number for one segment, and for several an array; `prepare` is then told of them first.
+nb::object by_segment(const Network& network, nb::handle given,
+                      const std::function<double(SegmentIndex)>& of,
+                      const std::function<void(const Walk&)>& prepare = {});
+/// From the package's `Note`, which it has checked.
+Note to_note(nb::handle note);
+
+/// The package's `Readings`.
+nb::object to_readings(std::span<const Reading> readings);
+
+Registry::Entry policy_entry(nb::handle entry, Plugins& plugins);
+Registry::FusionEntry fusion_entry(nb::handle entry, Plugins& plugins);
+Registry::KernelEntry kernel_entry(nb::handle entry, Plugins& plugins);
+Registry::MetricEntry metric_entry(nb::handle entry, Plugins& plugins);
 
 void bind_view(nb::module_& module);
+void bind_prior(nb::module_& module);
 void bind_simulation(nb::module_& module);
+void bind_episode_batch(nb::module_& module);
 void bind_use_cases(nb::module_& module);
 
 }  // namespace roadsense::python

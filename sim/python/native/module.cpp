@@ -2,19 +2,26 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <pthread.h>
+#include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <optional>
 #include <roadsense/error.hpp>
 #include <roadsense/main.hpp>
 #include <string>
 #include <system_error>
+#include <thread>
 
 #include "core/base/interrupt.hpp"
 #include "sim/io/output/staged_output.hpp"
 #include "sim/io/text/memory_file.hpp"
+#include "sim/metrics/registered_metrics.hpp"
 #include "sim/python/native/bindings.hpp"
+#include "sim/scenario/names.hpp"
 
 namespace roadsense::python {
 namespace {
@@ -49,12 +56,52 @@ class InterruptRelay {
   static inline struct sigaction pythons_ {};
 };
 
+/// Counts the calls that are in the engine, under the GIL. Python ends a daemon thread by unwinding
+/// it when it next asks for the GIL, which aborts in C++. So such calls are ended before that.
+class EngineCall {
+ public:
+  EngineCall() {
+    leave_if_exiting();
+    ++under_way_;
+  }
+  ~EngineCall() { --under_way_; }
+  EngineCall(const EngineCall&) = delete;
+  EngineCall& operator=(const EngineCall&) = delete;
+
+  /// SystemExit ends a thread in silence.
+  static void leave_if_exiting() {
+    if (!exiting_thread_ || exiting_thread_ == std::this_thread::get_id()) return;
+    PyErr_SetNone(PyExc_SystemExit);
+    throw nb::python_error();
+  }
+
+  static void end_all() {
+    using namespace std::chrono_literals;
+    exiting_thread_ = std::this_thread::get_id();
+    // Not for ever, as a call may be stuck in the user's own code.
+    const auto deadline = std::chrono::steady_clock::now() + 10s;
+    while (under_way_ > 0 && std::chrono::steady_clock::now() < deadline) {
+      set_interrupted(true);
+      const nb::gil_scoped_release unlocked;
+      std::this_thread::sleep_for(1ms);
+    }
+    set_interrupted(false);
+  }
+
+  /// A forked child has none of its parent's other threads.
+  static void forget_all() { under_way_ = 0; }
+
+ private:
+  static inline int under_way_ = 0;
+  static inline std::optional<std::thread::id> exiting_thread_;
+};
+
 int run_program(const std::vector<nb::bytes>& words, nb::list entries) {
-  const Policies policies(std::move(entries), Policies::Fault::ends_run);
+  const Plugins plugins(std::move(entries), Plugins::Fault::ends_run);
   std::vector<const char*> argv{"roadsense"};
   for (const nb::bytes& word : words) argv.push_back(word.c_str());
   const nb::gil_scoped_release unlocked;
-  return main(static_cast<int>(argv.size()), argv.data(), policies.registry());
+  return main(static_cast<int>(argv.size()), argv.data(), plugins.registry());
 }
 
 void save_files(const nb::bytes& folder, const std::map<std::string, nb::bytes>& files) {
@@ -66,11 +113,12 @@ void save_files(const nb::bytes& folder, const std::map<std::string, nb::bytes>&
   outputs.commit();
 }
 
-std::vector<std::string> built_in_policies() {
+bool is_built_in(const std::string& kind, const std::string& name) {
   const Registry registry;
-  std::vector<std::string> names;
-  for (const Registry::Entry& entry : registry.entries()) names.push_back(entry.name);
-  return names;
+  if (kind == "policy") return registry.find(name) != nullptr;
+  if (kind == "metric") return is_metric_name_taken(name);
+  if (kind == "kernel") return std::ranges::count(spelling::kKernels, name) > 0;
+  return std::ranges::count(registry.fusion_entries(), name, &Registry::FusionEntry::name) > 0;
 }
 
 void translate(const std::exception_ptr& thrown, void* input_error) {
@@ -93,11 +141,17 @@ nb::object to_text(const std::string& bytes) {
   return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
 }
 
-Policies::Policies(nb::list entries, Fault fault) : entries_(std::move(entries)), fault_(fault) {
-  for (const nb::handle entry : entries_) registry_.add(registry_entry(entry, *this));
+Plugins::Plugins(nb::list entries, Fault fault) : entries_(std::move(entries)), fault_(fault) {
+  for (const nb::handle entry : entries_) {
+    const auto kind = nb::cast<std::string>(entry.attr("kind"));
+    if (kind == "policy") registry_.add(policy_entry(entry, *this));
+    if (kind == "fusion") registry_.add_fusion(fusion_entry(entry, *this));
+    if (kind == "kernel") registry_.add_kernel(kernel_entry(entry, *this));
+    if (kind == "metric") registry_.add_metric(metric_entry(entry, *this));
+  }
 }
 
-nb::object Policies::network(const Network& network) {
+nb::object Plugins::network(const Network& network) {
   nb::object& made = networks_[&network];
   if (!made.is_valid()) {
     made = nb::module_::import_("roadsense").attr("Network")(**network_arrays(network));
@@ -105,7 +159,7 @@ nb::object Policies::network(const Network& network) {
   return made;
 }
 
-void Policies::call_python(const std::function<void()>& work) {
+void Plugins::call_python(const std::function<void()>& work) {
   const nb::gil_scoped_acquire locked;
   // A study outlasts the failure of a run, but not an interruption.
   if (failure_) throw Interrupted();
@@ -118,17 +172,20 @@ void Policies::call_python(const std::function<void()>& work) {
   }
 }
 
-void Policies::call_engine(const std::function<void()>& work) {
+void Plugins::call_engine(const std::function<void()>& work) {
+  const EngineCall call;
   const InterruptRelay relay;
   try {
     const nb::gil_scoped_release unlocked;
     work();
   } catch (...) {
+    EngineCall::leave_if_exiting();
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
     // Libraries pass an interruption on as a fault of their own.
     stop_if_interrupted();
     throw;
   }
+  EngineCall::leave_if_exiting();
 }
 
 Warn collect_warnings(nb::handle lines) {
@@ -190,6 +247,7 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(translate, input_error);
 
   module.attr("VERSION") = ROADSENSE_VERSION;
+  pthread_atfork(nullptr, nullptr, &EngineCall::forget_all);
   nb::class_<roadsense::MemoryFile>(module, "MemoryFile")
       .def("__init__",
            [](roadsense::MemoryFile* file, const nb::bytes& path, const nb::bytes& bytes) {
@@ -197,8 +255,11 @@ NB_MODULE(_native, module) {
            });
   module.def("run_program", run_program);
   module.def("save_files", save_files);
-  module.def("built_in_policies", built_in_policies);
+  module.def("is_built_in", is_built_in);
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(&EngineCall::end_all));
   bind_view(module);
+  bind_prior(module);
   bind_simulation(module);
+  bind_episode_batch(module);
   bind_use_cases(module);
 }

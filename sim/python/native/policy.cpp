@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -10,8 +11,8 @@
 #include <span>
 #include <string>
 
+#include "sim/engine/learning/turns.hpp"
 #include "sim/python/native/bindings.hpp"
-#include "sim/python/native/turns.hpp"
 
 namespace roadsense::python {
 namespace {
@@ -23,10 +24,11 @@ using Segments = std::span<const SegmentIndex>;
 /// Calls the package's `Adapter`, which has the user's object.
 class PythonPolicy final : public Policy {
  public:
-  PythonPolicy(nb::object adapter, Policies& policies)
-      : policies_(policies),
+  PythonPolicy(nb::object adapter, Plugins& plugins)
+      : plugins_(plugins),
         proposes_(nb::cast<bool>(adapter.attr("proposes"))),
         announces_(nb::cast<bool>(adapter.attr("announces"))),
+        decides_to_speak_(nb::cast<bool>(adapter.attr("decides_to_speak"))),
         centralised_(nb::cast<bool>(adapter.attr("centralised"))),
         adapter_(std::move(adapter)) {}
   ~PythonPolicy() override {
@@ -36,16 +38,16 @@ class PythonPolicy final : public Policy {
 
   void propose(const AgentView& agent, Outbox& outbox) override {
     if (!proposes_) return;
-    policies_.call_python([&] {
-      const Loan view(agent, policies_.network(agent.network()));
+    plugins_.call_python([&] {
+      const Loan view(agent, plugins_.network(agent.network()));
       post(adapter_.attr("propose")(view.object()), outbox);
     });
   }
 
   Walk plan(const AgentView& agent, const Inbox& inbox, Random& random) override {
     Walk walk;
-    policies_.call_python([&] {
-      const Loan view(agent, policies_.network(agent.network()));
+    plugins_.call_python([&] {
+      const Loan view(agent, plugins_.network(agent.network()));
       const Loan heard(inbox);
       const Loan draws(random);
       walk = nb::cast<Walk>(adapter_.attr("plan")(view.object(), heard.object(), draws.object()));
@@ -54,23 +56,30 @@ class PythonPolicy final : public Policy {
   }
 
   void announce(Outbox& outbox) override {
-    if (announces_) policies_.call_python([&] { post(adapter_.attr("announce")(), outbox); });
+    if (announces_) plugins_.call_python([&] { post(adapter_.attr("announce")(), outbox); });
+  }
+
+  bool speaks(const AgentView& agent) override {
+    bool does = true;
+    if (!decides_to_speak_) return does;
+    plugins_.call_python([&] {
+      const Loan view(agent, plugins_.network(agent.network()));
+      does = nb::cast<bool>(adapter_.attr("speaks")(view.object()));
+    });
+    return does;
   }
 
   bool centralised() const override { return centralised_; }
 
  private:
   static void post(const nb::object& notes, Outbox& outbox) {
-    for (const nb::handle note : notes) {
-      outbox.notes.push_back({nb::cast<std::uint32_t>(note[0]),
-                              nb::cast<std::vector<std::uint32_t>>(note[1]),
-                              nb::cast<std::vector<double>>(note[2])});
-    }
+    for (const nb::handle note : notes) outbox.notes.push_back(to_note(note));
   }
 
-  Policies& policies_;
+  Plugins& plugins_;
   bool proposes_;
   bool announces_;
+  bool decides_to_speak_;
   bool centralised_;
   nb::object adapter_;
 };
@@ -91,24 +100,6 @@ nb::dict to_dict(const Settings& settings) {
   for (const auto& [name, list] : settings.number_lists) values[name.c_str()] = list;
   for (const auto& [name, list] : settings.text_lists) values[name.c_str()] = list;
   return values;
-}
-
-SegmentIndex to_segment(const AgentView& agent, nb::handle given) {
-  const Py_ssize_t index = PyNumber_AsSsize_t(given.ptr(), PyExc_IndexError);
-  if (index == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-  const std::size_t size = agent.network().size();
-  if (index >= 0 && static_cast<std::size_t>(index) < size) return index;
-  throw std::out_of_range("there is no segment " + std::to_string(index) + ": the network has " +
-                          std::to_string(size));
-}
-
-/// None stands for all.
-Walk to_segments(const AgentView& agent, nb::handle given) {
-  Walk segments(given.is_none() ? agent.network().size() : 0);
-  std::iota(segments.begin(), segments.end(), 0);
-  if (given.is_none()) return segments;
-  for (const nb::handle item : given) segments.push_back(to_segment(agent, item));
-  return segments;
 }
 
 Walk to_walk(Segments segments) { return {segments.begin(), segments.end()}; }
@@ -151,22 +142,18 @@ constexpr Quantity kQuantities[] = {
      false, "The time of the last visit that the agent has heard of, or minus infinity."}};
 
 nb::object values_of(const Quantity& quantity, const AgentView& agent, nb::handle given) {
-  if (PyLong_Check(given.ptr()) || (!given.is_none() && !nb::hasattr(given, "__iter__"))) {
-    return nb::float_(quantity.of(agent, to_segment(agent, given)));
-  }
-  const Walk segments = to_segments(agent, given);
-  if (quantity.needs_belief) agent.prefetch(segments);
-  std::vector<double> values;
-  values.reserve(segments.size());
-  for (const SegmentIndex s : segments) values.push_back(quantity.of(agent, s));
-  return to_array(std::move(values));
+  return by_segment(
+      agent.network(), given, [&](SegmentIndex s) { return quantity.of(agent, s); },
+      [&](const Walk& segments) {
+        if (quantity.needs_belief) agent.prefetch(segments);
+      });
 }
 
 template <std::vector<double> (AgentView::*Member)(Segments, Segments) const>
 nb::object matrix_of(const View& view, nb::handle rows, nb::handle columns) {
   const AgentView& agent = view.get();
-  const Walk down = to_segments(agent, rows);
-  const Walk across = columns.is_none() ? down : to_segments(agent, columns);
+  const Walk down = to_segments(agent.network(), rows);
+  const Walk across = columns.is_none() ? down : to_segments(agent.network(), columns);
   return to_array((agent.*Member)(down, across), {across.size(), down.size()}).attr("T");
 }
 
@@ -197,6 +184,9 @@ void bind_agent(nb::module_& module) {
       .def_prop_ro(
           "step_s", [](const View& v) { return v.get().step_s(); }, "A step's length.")
       .def_prop_ro(
+          "drives", [](const View& v) { return v.get().drives(); },
+          "Whether it moves at the traffic's speed, and not a segment a step.")
+      .def_prop_ro(
           "memory_s", [](const View& v) { return v.get().memory_s(); },
           "How long a deviation from the usual speed lasts.")
       .def_prop_ro(
@@ -213,20 +203,21 @@ void bind_agent(nb::module_& module) {
           "successors",
           [](const View& v, nb::handle s) {
             const AgentView& agent = v.get();
-            return to_walk(agent.successors(s.is_none() ? agent.segment() : to_segment(agent, s)));
+            return to_walk(
+                agent.successors(s.is_none() ? agent.segment() : to_segment(agent.network(), s)));
           },
           "segment"_a = nb::none(), "The legal moves from a segment, by default its own.")
       .def(
           "footprint",
           [](const View& v, nb::handle s) {
-            return to_walk(v.get().footprint(to_segment(v.get(), s)));
+            return to_walk(v.get().footprint(to_segment(v.get().network(), s)));
           },
           "segment"_a, "The other segments that it reads while it is on this one.")
       .def(
           "correlated",
           [](const View& v, nb::handle s) {
             nb::dict near;
-            for (const auto& other : v.get().correlated(to_segment(v.get(), s))) {
+            for (const auto& other : v.get().correlated(to_segment(v.get().network(), s))) {
               near[nb::int_(other.segment)] = other.correlation;
             }
             return near;
@@ -235,13 +226,13 @@ void bind_agent(nb::module_& module) {
       .def(
           "was_empty",
           [](const View& v, nb::handle s) {
-            return v.get().last_visit(to_segment(v.get(), s)).empty;
+            return v.get().last_visit(to_segment(v.get().network(), s)).empty;
           },
           "segment"_a, "Whether the last visit that it has heard of returned no reading.")
       .def(
           "announced_visit_s",
           [](const View& v, nb::handle s, std::optional<AgentId> below) {
-            return v.get().announced_visit_s(to_segment(v.get(), s),
+            return v.get().announced_visit_s(to_segment(v.get().network(), s),
                                              below.value_or(std::numeric_limits<AgentId>::max()));
           },
           "segment"_a, "below"_a = nb::none(),
@@ -256,6 +247,11 @@ void bind_agent(nb::module_& module) {
           "By id, the start of each agent that was sent out with its policy, itself included.")
       .def("covariance", matrix_of<&AgentView::covariance>, "rows"_a, "columns"_a = nb::none(),
            "The posterior covariance between two lists of segments, or within one.")
+      .def("prior_covariance", matrix_of<&AgentView::prior_covariance>, "rows"_a,
+           "columns"_a = nb::none(), "The same with no readings.")
+      .def_prop_ro(
+          "readings", [](const View& v) { return to_readings(v.get().readings()); },
+          "The `Readings` that it made itself at this step.")
       .def("coupling", matrix_of<&AgentView::coupling>, "rows"_a, "columns"_a = nb::none(),
            "The part of `covariance` that passes through the support set.");
   for (const Quantity& quantity : kQuantities) {
@@ -306,16 +302,51 @@ void bind_random(nb::module_& module) {
 
 }  // namespace
 
-Registry::Entry registry_entry(nb::handle entry, Policies& policies) {
+SegmentIndex to_segment(const Network& network, nb::handle given) {
+  const Py_ssize_t index = PyNumber_AsSsize_t(given.ptr(), PyExc_IndexError);
+  if (index == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  const std::size_t size = network.size();
+  if (index >= 0 && static_cast<std::size_t>(index) < size) return index;
+  throw std::out_of_range("there is no segment " + std::to_string(index) + ": the network has " +
+                          std::to_string(size));
+}
+
+Walk to_segments(const Network& network, nb::handle given) {
+  Walk segments(given.is_none() ? network.size() : 0);
+  std::iota(segments.begin(), segments.end(), 0);
+  if (given.is_none()) return segments;
+  for (const nb::handle item : given) segments.push_back(to_segment(network, item));
+  return segments;
+}
+
+nb::object by_segment(const Network& network, nb::handle given,
+                      const std::function<double(SegmentIndex)>& of,
+                      const std::function<void(const Walk&)>& prepare) {
+  if (PyLong_Check(given.ptr()) || (!given.is_none() && !nb::hasattr(given, "__iter__"))) {
+    return nb::float_(of(to_segment(network, given)));
+  }
+  const Walk segments = to_segments(network, given);
+  if (prepare) prepare(segments);
+  std::vector<double> values(segments.size());
+  std::ranges::transform(segments, values.begin(), of);
+  return to_array(std::move(values));
+}
+
+Note to_note(nb::handle note) {
+  return {nb::cast<std::uint32_t>(note[0]), nb::cast<std::vector<std::uint32_t>>(note[1]),
+          nb::cast<std::vector<double>>(note[2])};
+}
+
+Registry::Entry policy_entry(nb::handle entry, Plugins& plugins) {
   Registry::Entry made{.name = nb::cast<std::string>(entry.attr("name")),
                        .revision = nb::cast<std::string>(entry.attr("revision"))};
   for (const nb::handle declared : entry.attr("parameters")) {
     made.parameters.push_back(to_parameter(declared));
   }
-  made.make = [entry, &policies](const Settings& settings) {
+  made.make = [entry, &plugins](const Settings& settings) {
     std::unique_ptr<Policy> policy;
-    policies.call_python([&] {
-      policy = std::make_unique<PythonPolicy>(entry.attr("make")(to_dict(settings)), policies);
+    plugins.call_python([&] {
+      policy = std::make_unique<PythonPolicy>(entry.attr("make")(to_dict(settings)), plugins);
     });
     return policy;
   };
@@ -327,12 +358,15 @@ void bind_view(nb::module_& module) {
   bind_agent(module);
   bind_inbox(module);
   bind_random(module);
-  module.attr("ACTIONS") = kActions;
-  module.attr("FEATURES") = kFeatures;
-  module.def("describe_turns", [](const View& view) {
-    std::vector<float> table(kActions * kFeatures);
-    describe_turns(view.get(), table);
-    return to_array(std::move(table), {kActions, kFeatures});
+  module.attr("ACTIONS") = kTurnActions;
+  module.attr("FEATURES") = kTurnFeatures;
+  module.attr("NODES") = kGraphNodes;
+  module.attr("NODE_FEATURES") = kNodeFeatures;
+  module.def("describe", [](const View& view, bool as_graph) {
+    const Sight sight = as_graph ? Sight::graph : Sight::turns;
+    std::vector<float> table(cells_of(sight));
+    describe(view.get(), sight, table);
+    return to_array(std::move(table), {rows_of(sight), columns_of(sight)});
   });
   module.def("walk_for",
              [](const View& view, std::size_t action) { return walk_for(view.get(), action); });

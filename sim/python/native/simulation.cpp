@@ -1,46 +1,58 @@
 // A run that Python steps.
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/set.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
-#include <tbb/task_arena.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <list>
 #include <optional>
 #include <span>
 #include <string>
-#include <variant>
 
-#include "core/base/step_time.hpp"
-#include "sim/app/use_case.hpp"
-#include "sim/engine/observer.hpp"
+#include "sim/engine/learning/episode.hpp"
+#include "sim/engine/learning/turns.hpp"
 #include "sim/io/network/read_network.hpp"
 #include "sim/python/native/bindings.hpp"
-#include "sim/python/native/turns.hpp"
+#include "sim/python/native/worker.hpp"
 #include "sim/render/map/map_picture.hpp"
+#include "sim/render/map/scene_info.hpp"
 
 namespace roadsense::python {
 namespace {
 
 using Moves = std::map<AgentId, Walk>;
 
-Scenario load(const nb::bytes& scenario, const std::vector<nb::bytes>& set,
-              const Policies& policies) {
-  ScenarioRequest arguments{scenario.c_str()};
-  for (const nb::bytes& pair : set) arguments.set.emplace_back(pair.c_str());
-  return arguments.load(policies.registry());
-}
-
 nb::dict network_of(const nb::bytes& scenario, const std::vector<nb::bytes>& set, nb::list entries,
                     nb::handle warnings) {
-  Policies policies(std::move(entries), Policies::Fault::ends_call);
-  const NetworkOptions options = load(scenario, set, policies).network;
+  SharedSetups setups(std::move(entries));
+  const NetworkOptions options = setups.load(scenario, set).network;
   std::unique_ptr<RoadMap> map;
-  policies.call_engine(
+  setups.plugins.call_engine(
       [&] { map = std::make_unique<RoadMap>(read_network(options, collect_warnings(warnings))); });
   return network_arrays(map->network);
+}
+
+/// `source` is a list of entries, or an earlier result whose data, model and entries are shared.
+Prepared prepare(const nb::bytes& scenario, const std::vector<nb::bytes>& set, nb::handle source,
+                 nb::handle warnings, std::optional<int> threads) {
+  Prepared made{nb::isinstance<Prepared>(source)
+                    ? nb::cast<Prepared&>(source).setups
+                    : std::make_shared<SharedSetups>(nb::cast<nb::list>(source))};
+  const Scenario loaded = made.setups->load(scenario, set);
+  Worker(made.setups, threads).run([&] {
+    made.setup = made.setups->cache.prepare(loaded, collect_warnings(warnings));
+  });
+  return made;
+}
+
+nb::list roster(const Prepared& prepared) {
+  nb::list agents;
+  for (const RosterEntry& agent : roster_of(prepared.setup->scenario)) {
+    agents.append(nb::make_tuple(agent.group, agent.is_steered, agent.has_own_policy));
+  }
+  return agents;
 }
 
 nb::tuple to_arrays(Field field) {
@@ -50,18 +62,23 @@ nb::tuple to_arrays(Field field) {
 /// Lets Python reach a Simulation safely: its steps run without the GIL, and its views are on loan.
 class BoundSimulation {
  public:
-  /// No `threads` is one a processor.
-  BoundSimulation(const nb::bytes& scenario, const std::vector<nb::bytes>& set, nb::list entries,
-                  nb::handle warnings, std::optional<int> threads, bool scored)
-      : policies_(std::move(entries), Policies::Fault::ends_call),
-        arena_(threads.value_or(+tbb::task_arena::automatic)),
-        scored_(scored) {
-    const Scenario loaded = load(scenario, set, policies_);
-    work([&] {
-      simulation_.emplace(SetupCache().prepare(loaded, collect_warnings(warnings)),
-                          policies_.registry());
+  BoundSimulation(const Prepared& prepared, std::optional<std::uint64_t> seed,
+                  std::optional<int> threads, bool scored)
+      : worker_(prepared.setups, threads), scored_(scored) {
+    auto seeded = std::make_shared<Setup>(*prepared.setup);
+    if (seed) seeded->scenario.seed = *seed;
+    worker_.run([&] {
+      simulation_ = std::make_unique<Simulation>(seeded, prepared.setups->plugins.registry());
     });
     if (!scored) simulation_->skip_scoring();
+  }
+
+  /// A copy. It is no copy constructor, since it takes long and may throw.
+  explicit BoundSimulation(BoundSimulation* original)
+      : worker_(original->worker_.setups(), original->worker_.threads()),
+        scored_(original->scored_) {
+    original->worker_.run(
+        [&] { simulation_ = std::make_unique<Simulation>(original->simulation_->copy()); });
   }
 
   void reset(std::uint64_t seed) {
@@ -74,8 +91,8 @@ class BoundSimulation {
     return went_on;
   }
 
-  void act(const Moves& moves) {
-    change([&] { simulation_->act(moves); });
+  void act(const Moves& moves, const std::set<AgentId>& silent) {
+    change([&] { simulation_->act(moves, silent); });
   }
 
   bool step() {
@@ -84,49 +101,41 @@ class BoundSimulation {
     return went_on;
   }
 
-  /// Acts and observes. Returns a reward for each of `agents`, which is 0 for one that fails.
-  std::vector<double> take_turns(const std::vector<AgentId>& agents,
-                                 const std::vector<std::size_t>& actions, bool by_error,
-                                 std::size_t reward_segments) {
-    std::vector<double> rewards(agents.size());
-    change([&] {
-      Moves moves;
-      std::vector<EarlierBelief> earlier;
-      for (std::size_t i = 0; i < agents.size(); ++i) {
-        const AgentView& agent = simulation_->view(agents[i]);
-        moves[agents[i]] = walk_for(agent, actions.at(i));
-        earlier.emplace_back(agent, moves[agents[i]], reward_segments);
-      }
-      simulation_->act(moves);
-      simulation_->observe();
-      const Snapshot& step = simulation_->snapshot();
-      for (std::size_t i = 0; i < agents.size(); ++i) {
-        if (!step.agents[agents[i]].alive) continue;
-        const AgentView& now = simulation_->view(agents[i]);
-        rewards[i] =
-            by_error ? earlier[i].error_removed(now, step.truth) : earlier[i].variance_removed(now);
-      }
-    });
-    return rewards;
+  void begin_episode(const EpisodeRules& rules) {
+    change([&] { rules.begin(*simulation_); });
   }
 
-  nb::object describe(const std::vector<AgentId>& agents) {
-    constexpr std::size_t kCells = kActions * kFeatures;
-    std::vector<float> tables(agents.size() * kCells);
-    views_.clear();
-    work([&] {
+  /// For each learner, its rewards by variance, by error and of the team.
+  nb::list take_turns(const EpisodeRules& rules, const std::vector<std::size_t>& actions) {
+    if (actions.size() != rules.learners.size())
+      throw std::invalid_argument("each learner needs an action");
+    std::vector<Reward> rewards;
+    change([&] { rewards = rules.step(*simulation_, actions); });
+    nb::list earned;
+    for (const Reward& reward : rewards)
+      earned.append(nb::make_tuple(reward.variance, reward.error, reward.team));
+    return earned;
+  }
+
+  auto working(const EpisodeRules& rules) { return rules.working(idle()); }
+
+  nb::object tables(const std::vector<AgentId>& agents, bool as_graph) {
+    const Sight sight = as_graph ? Sight::graph : Sight::turns;
+    std::vector<float> cells(agents.size() * cells_of(sight));
+    change([&] {
       for (std::size_t i = 0; i < agents.size(); ++i) {
-        describe_turns(simulation_->view(agents[i]), std::span(tables).subspan(i * kCells, kCells));
+        describe(simulation_->view(agents[i]), sight,
+                 std::span(cells).subspan(i * cells_of(sight)));
       }
     });
-    return to_array(std::move(tables), {agents.size(), kActions, kFeatures});
+    return to_array(std::move(cells), {agents.size(), rows_of(sight), columns_of(sight)});
   }
 
   nb::object view(AgentId agent) {
     return views_.emplace_back(idle().view(agent), network()).object();
   }
 
-  nb::object network() { return policies_.network(idle().setup().map->network); }
+  nb::object network() { return worker_.setups()->plugins.network(idle().setup().map->network); }
   std::uint64_t seed() { return idle().setup().scenario.seed; }
   bool finished() { return idle().finished(); }
   std::size_t planned_steps() { return idle().planned_steps(); }
@@ -134,9 +143,12 @@ class BoundSimulation {
   nb::tuple field() { return to_arrays(scored().field); }
   nb::object truth() { return to_array(idle().snapshot().truth); }
 
+  nb::object last_visit_s() { return to_array(idle().snapshot().last_visit_s); }
+  nb::object free_flow_kmh() { return to_array(idle().setup().free_flow_kmh); }
+
   nb::tuple belief(AgentId agent) {
     Field field;
-    work([&] { field = simulation_->belief(agent); });
+    worker_.run([&] { field = simulation_->belief(agent); });
     if (field.mean.empty()) throw InputError("there is no working agent " + std::to_string(agent));
     return to_arrays(std::move(field));
   }
@@ -153,61 +165,35 @@ class BoundSimulation {
     const Layer layer = congestion_layer("Predicted speed", scored().field.mean,
                                          simulation_->setup().free_flow_kmh);
     std::string png;
-    work([&] {
+    worker_.run([&] {
       png = map_picture(simulation_->setup().map->network, layer,
                         {simulation_->setup().scenario.name});
     });
     return nb::bytes(png.data(), png.size());
   }
 
-  /// For each agent that is there or will join: its group's name, and whether that group follows
-  /// a trace, or a policy of its own.
-  nb::list roster() {
-    const Scenario& scenario = idle().setup().scenario;
-    nb::list agents;
-    const auto add = [&](const FleetGroup& group) {
-      agents.append(nb::make_tuple(group.name, group.follows_file(), group.policy.has_value()));
-    };
-    for (const FleetGroup& group : scenario.fleet) {
-      for (std::size_t i = 0; i < group.agents && !group.is_share_of_traffic(); ++i) add(group);
-    }
-    std::multimap<double, std::string> joins;
-    for (const Event& happening : scenario.events) {
-      const auto* join = std::get_if<event::Join>(&happening.action);
-      const double step = steps_before(happening.at_s, scenario.time.step_s);
-      if (join != nullptr) joins.emplace(step, join->group);
-    }
-    for (const auto& join : joins) {
-      add(*std::find_if(scenario.fleet.begin(), scenario.fleet.end(), [&](const FleetGroup& group) {
-        return group.is_steered() && (join.second.empty() || group.name == join.second);
-      }));
-    }
-    return agents;
+  /// The true speeds and the agents, as Picture::pixels.
+  nb::bytes frame(int width, int height) {
+    const Setup& setup = idle().setup();
+    const Layer layer = congestion_layer("True speed", simulation_->truth(), setup.free_flow_kmh);
+    PictureOptions options{clock_of(setup).clock_at(time_s()), width, height};
+    for (const auto& [id, segment] : positions())
+      options.pins.push_back({segment, std::to_string(id)});
+    std::string pixels;
+    worker_.run([&] { pixels = map_pixels(setup.map->network, layer, options); });
+    return nb::bytes(pixels.data(), pixels.size());
   }
 
  private:
-  /// While the GIL is released, neither another thread nor a policy may reach the simulation.
   Simulation& idle() {
-    if (busy_) throw std::runtime_error("the simulation is in the middle of a step");
+    worker_.require_idle();
     return *simulation_;
   }
 
-  void work(const std::function<void()>& job) {
-    if (simulation_) idle();
-    busy_ = true;
-    try {
-      policies_.call_engine([&] { arena_.execute(job); });
-    } catch (...) {
-      busy_ = false;
-      throw;
-    }
-    busy_ = false;
-  }
-
   void change(const std::function<void()>& job) {
-    idle();
+    worker_.require_idle();
     views_.clear();
-    work(job);
+    worker_.run(job);
   }
 
   const Snapshot& scored() {
@@ -215,12 +201,10 @@ class BoundSimulation {
     return idle().snapshot();
   }
 
-  Policies policies_;
-  tbb::task_arena arena_;
+  Worker worker_;
   bool scored_;
-  std::optional<Simulation> simulation_;
+  std::unique_ptr<Simulation> simulation_;
   std::list<Loan<const AgentView>> views_;
-  bool busy_ = false;
 };
 
 }  // namespace
@@ -228,16 +212,27 @@ class BoundSimulation {
 void bind_simulation(nb::module_& module) {
   using namespace nb::literals;
   module.def("network_of", network_of);
+  nb::class_<Prepared>(module, "Prepared", nb::is_weak_referenceable())
+      .def("roster", roster)
+      .def("segments", [](const Prepared& p) { return p.setup->map->network.size(); });
+  module.def("prepare", prepare, "scenario"_a, "set"_a, "source"_a, "warnings"_a,
+             "threads"_a.none());
+  nb::class_<EpisodeRules>(module, "EpisodeRules")
+      .def(nb::init<std::vector<std::size_t>, std::size_t, bool>());
   nb::class_<BoundSimulation>(module, "Simulation")
-      .def(nb::init<const nb::bytes&, const std::vector<nb::bytes>&, nb::list, nb::handle,
-                    std::optional<int>, bool>(),
-           "scenario"_a, "set"_a, "entries"_a, "warnings"_a, "threads"_a.none(), "scored"_a)
+      .def(nb::init<const Prepared&, std::optional<std::uint64_t>, std::optional<int>, bool>(),
+           "prepared"_a, "seed"_a.none(), "threads"_a.none(), "scored"_a)
+      .def("copy", [](BoundSimulation& original) { return new BoundSimulation(&original); })
       .def("reset", &BoundSimulation::reset)
       .def("observe", &BoundSimulation::observe)
       .def("act", &BoundSimulation::act)
       .def("step", &BoundSimulation::step)
       .def("take_turns", &BoundSimulation::take_turns)
-      .def("describe", &BoundSimulation::describe)
+      .def("begin_episode", &BoundSimulation::begin_episode)
+      .def("working", &BoundSimulation::working)
+      .def("tables", &BoundSimulation::tables)
+      .def("last_visit_s", &BoundSimulation::last_visit_s)
+      .def("free_flow_kmh", &BoundSimulation::free_flow_kmh)
       .def("view", &BoundSimulation::view)
       .def("network", &BoundSimulation::network)
       .def("seed", &BoundSimulation::seed)
@@ -250,7 +245,7 @@ void bind_simulation(nb::module_& module) {
       .def("positions", &BoundSimulation::positions)
       .def("summary", &BoundSimulation::summary)
       .def("picture", &BoundSimulation::picture)
-      .def("roster", &BoundSimulation::roster);
+      .def("frame", &BoundSimulation::frame);
 }
 
 }  // namespace roadsense::python

@@ -44,7 +44,7 @@ class UseCaseCall {
   /// `arguments` go by their names on the command line.
   UseCaseCall(const std::string& name, const nb::dict& arguments, nb::list entries,
               nb::handle warnings)
-      : policies_(std::move(entries), Policies::Fault::ends_call) {
+      : plugins_(std::move(entries), Plugins::Fault::ends_call) {
     Command command = *std::ranges::find(commands_, name, &Command::name);
     std::optional<std::uint64_t> threads;
     command.arguments.push_back({"--threads", "", &threads});
@@ -58,8 +58,8 @@ class UseCaseCall {
         throw InputError(option + ": " + fault.what());
       }
     }
-    const Context context{policies_.registry(), collect_warnings(warnings)};
-    policies_.call_engine([&] { on_threads(threads, [&] { result_ = command.run(context); }); });
+    const Context context{plugins_.registry(), collect_warnings(warnings)};
+    plugins_.call_engine([&] { on_threads(threads, [&] { result_ = command.run(context); }); });
   }
 
   nb::object text() const { return to_text(result_->text); }
@@ -72,14 +72,14 @@ class UseCaseCall {
 
   nb::bytes file(std::size_t index) {
     std::ostringstream out;
-    policies_.call_engine([&] { result_->files.all().at(index).write(out); });
+    plugins_.call_engine([&] { result_->files.all().at(index).write(out); });
     return nb::bytes(out.view().data(), out.view().size());
   }
 
   /// Each column is an array of numbers or a list of texts.
   nb::dict table(std::size_t index) {
     ColumnTable table;
-    policies_.call_engine([&] { result_->files.all().at(index).write_table(table); });
+    plugins_.call_engine([&] { result_->files.all().at(index).write_table(table); });
     nb::dict columns;
     for (const ColumnTable::Column& column : table.columns()) {
       nb::list texts;
@@ -90,7 +90,7 @@ class UseCaseCall {
   }
 
  private:
-  Policies policies_;
+  Plugins plugins_;
   std::vector<Command> commands_ = use_cases();
   std::unique_ptr<Result> result_;
 };

@@ -1,4 +1,4 @@
-"""The package's `roadsense` command: the program, with `--plugin FILE` for policies in Python."""
+"""The package's `roadsense` command: the program, with `--plugin FILE` for code in Python."""
 
 import argparse
 import hashlib
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from roadsense import _native
 from roadsense._native import InputError
-from roadsense._policies import registered_policies
+from roadsense._registry import registered
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130
@@ -30,8 +30,11 @@ def _load(plugin: Path) -> bytes:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     # Not through the loader, whose cache misses an edit within one second.
     exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    if not registered_policies():
-        raise InputError(f'{plugin}: has no class with @roadsense.policy("NAME")')
+    if not registered():
+        raise InputError(
+            f'{plugin}: has no class with @roadsense.policy("NAME"), '
+            "and no fusion, kernel or metric"
+        )
 
     sources = {file}
     for loaded in list(sys.modules.values()):
@@ -64,10 +67,10 @@ def main() -> int:
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return _INTERRUPTED
-    policies = registered_policies(hashlib.sha256(code).hexdigest())
-    status = _native.run_program([os.fsencode(word) for word in words], policies)
+    entries = registered(hashlib.sha256(code).hexdigest())
+    status = _native.run_program([os.fsencode(word) for word in words], entries)
     if {"-h", "--help"} & set(words):
-        print("--plugin FILE adds the policies of a Python file to any command; may repeat.")
+        print("--plugin FILE adds a file's policies, fusions, kernels and metrics; may repeat.")
     return status
 
 

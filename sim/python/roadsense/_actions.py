@@ -6,27 +6,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roadsense import _native
-from roadsense._native import ACTIONS, AgentView
+from roadsense._native import ACTIONS, NODE_FEATURES, AgentView
 from roadsense._scenario import whole_number
 
 Observation: TypeAlias = dict[str, Any]
 """`observation`, and an `action_mask` that is 1 for each action that leads somewhere."""
 
 
-def observation(agent: AgentView) -> Observation:
-    """What the environments show of an agent by default: a row of features for each action."""
-    table = _native.describe_turns(agent)
-    return {"observation": table, "action_mask": action_mask(table)}
+def observation(agent: AgentView, *, graph: bool = False) -> Observation:
+    """What the environments show of an agent: a row of features for each action.
+
+    With `graph`, what they show with `observe="graph"`.
+    """
+    return parts_of(_native.describe(agent, graph), graph)
 
 
 def walk_for(agent: AgentView, action: SupportsIndex) -> list[int]:
     """The walk that the environments drive for an action. It is empty for a masked one."""
-    return _native.walk_for(agent, checked_action(action))
+    return _native.walk_for(agent, whole_number("action", action, 0, ACTIONS - 1))
 
 
-def action_mask(tables: NDArray[np.float32]) -> NDArray[np.int8]:
-    return tables[..., 0].astype(np.int8)
-
-
-def checked_action(action: SupportsIndex) -> int:
-    return whole_number("action", action, 0, ACTIONS - 1)
+def parts_of(tables: NDArray[np.float32], graph: bool) -> Observation:
+    """Of one of the engine's tables, or of an array of them."""
+    mask = tables[..., :ACTIONS, 0].astype(np.int8)
+    if not graph:
+        return {"observation": tables, "action_mask": mask}
+    nodes, adjacency = map(np.ascontiguousarray, np.split(tables, [NODE_FEATURES], axis=-1))
+    return {"observation": nodes, "adjacency": adjacency, "action_mask": mask}

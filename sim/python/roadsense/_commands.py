@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from roadsense._native import InputError, UseCaseCall
-from roadsense._policies import registered_policies
+from roadsense._registry import registered
 from roadsense._results import Comparison, Output, Result
 from roadsense._scenario import (
     DataBlock,
@@ -162,4 +162,4 @@ def _call(
                     value if isinstance(value, bool) else to_word(str(value))
                     for value in (values if isinstance(values, list) else [values])
                 ]
-        return UseCaseCall(command, arguments, registered_policies(), call.warnings)
+        return UseCaseCall(command, arguments, registered(), call.warnings)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from roadsense import _native
 from roadsense._native import InputError
-from roadsense._policies import registered_policies
+from roadsense._registry import registered
 from roadsense._scenario import DataBlock, Keys, Scenario, call_for, csv_bytes
 
 
@@ -63,8 +63,7 @@ class Network:
     def of(cls, scenario: Scenario, *, set: Keys | None = None) -> Self:
         """The network of a scenario, without its traffic or model."""
         with call_for(scenario, set) as call:
-            policies = registered_policies()
-            return cls(**_native.network_of(call.scenario, call.set, policies, call.warnings))
+            return cls(**_native.network_of(call.scenario, call.set, registered(), call.warnings))
 
     @classmethod
     def from_arrays(

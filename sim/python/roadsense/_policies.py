@@ -2,25 +2,28 @@
 
 import inspect
 import operator
-import re
 import sys
 import typing
-import uuid
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from roadsense import _native
 from roadsense._native import AgentView, InputError, Random
+from roadsense._registry import Entry, check_name, register
 
 _Class = TypeVar("_Class", bound=type)
 _LARGEST_WORD = 2**32 - 1
 
 
 class Note(NamedTuple):
-    """A message to the other agents' policies. What it means is up to the policy."""
+    """A message from a policy, or a fusion method, to the same in other agents.
+
+    What it means is up to you. `topic` and `words` are whole numbers from 0 to 2**32 - 1, such as
+    segments, and `numbers` are floats. The radio counts its bytes, and may lose or delay it.
+    """
 
     topic: int = 0
     words: Sequence[int] = ()
@@ -81,6 +84,17 @@ def to_walk(given: Any) -> list[int]:
     raise InputError(f"a walk is a list of segment indices, not {given!r}")
 
 
+def checked_note(note: Any, sender: str) -> Note:
+    try:
+        topic, words, numbers = note
+        return Note(to_walk([topic])[0], to_walk(words), [float(number) for number in numbers])
+    except (TypeError, ValueError, IndexError) as fault:
+        raise InputError(
+            f"{sender} sent a bad note: a Note's topic and words are whole numbers "
+            f"from 0 to {_LARGEST_WORD}, and its numbers are floats"
+        ) from fault
+
+
 class Adapter:
     """One agent's policy, as the engine calls it."""
 
@@ -89,6 +103,7 @@ class Adapter:
         self._instance = instance
         self.proposes = hasattr(instance, "propose")
         self.announces = hasattr(instance, "announce")
+        self.decides_to_speak = hasattr(instance, "speaks")
         central = getattr(instance, "centralised", False)
         self.centralised = bool(central() if callable(central) else central)
 
@@ -114,17 +129,14 @@ class Adapter:
         self._instance.announce(outbox := Outbox())
         return self._checked(outbox)
 
+    def speaks(self, agent: AgentView) -> bool:
+        says = self._instance.speaks(agent)
+        if says is None:
+            raise InputError(f"policy '{self._name}': speaks must return True or False")
+        return bool(says)
+
     def _checked(self, outbox: Outbox) -> list[Note]:
-        try:
-            return [
-                Note(to_walk([topic])[0], to_walk(words), [float(number) for number in numbers])
-                for topic, words, numbers in outbox.notes
-            ]
-        except (TypeError, ValueError) as fault:
-            raise InputError(
-                f"policy '{self._name}' sent a bad note: its topic and words are whole numbers "
-                f"from 0 to {_LARGEST_WORD}, and its numbers are floats"
-            ) from fault
+        return [checked_note(note, f"policy '{self._name}'") for note in outbox.notes]
 
 
 class Kind(IntEnum):
@@ -195,23 +207,6 @@ def _parameters_of(cls: type) -> list[Parameter]:
     return parameters
 
 
-@dataclass(frozen=True)
-class PolicyEntry:
-    """A class under its name, as the engine's registry takes it."""
-
-    name: str
-    cls: type
-    parameters: list[Parameter]
-    revision: str
-
-    def make(self, settings: dict[str, Any]) -> Adapter:
-        keywords = {p.name: p.value(settings[p.name]) for p in self.parameters}
-        return Adapter(self.name, self.cls(**keywords))
-
-
-_registered: dict[str, PolicyEntry] = {}
-
-
 def policy(name: str, *, revision: str = "") -> Callable[[_Class], _Class]:
     """Makes a class with `plan(agent, inbox, random)` a policy that scenarios can name.
 
@@ -221,23 +216,17 @@ def policy(name: str, *, revision: str = "") -> Callable[[_Class], _Class]:
     `compare` reuses the saved runs of your policy only under the same `revision`, which you change
     whenever its code or its data does. Under `--plugin`, the code is watched for you.
     """
-    if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name):
-        raise InputError(f'expected a name of one word, as in @policy("mine"), not {name!r}')
-    if name in _native.built_in_policies():
-        raise InputError(f"there is already a built-in policy named '{name}'")
+    check_name("policy", name)
 
-    def register(cls: _Class) -> _Class:
+    def add(cls: _Class) -> _Class:
         if not isinstance(cls, type) or not callable(getattr(cls, "plan", None)):
             raise InputError(f"policy '{name}' must be a class with plan(agent, inbox, random)")
-        _registered[name] = PolicyEntry(name, cls, _parameters_of(cls), revision)
+        parameters = _parameters_of(cls)
+
+        def make(settings: dict[str, Any]) -> Adapter:
+            return Adapter(name, cls(**{p.name: p.value(settings[p.name]) for p in parameters}))
+
+        register(Entry("policy", name, make, revision, parameters))
         return cls
 
-    return register
-
-
-def registered_policies(code_revision: str = "") -> list[PolicyEntry]:
-    """With no revision, a policy may have changed since any earlier call, so it gets a new one."""
-    return [
-        replace(entry, revision=entry.revision + code_revision or uuid.uuid4().hex)
-        for entry in _registered.values()
-    ]
+    return add

@@ -4,12 +4,16 @@ import html
 import json
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roadsense._native import UseCaseCall
+from roadsense import _figures
+from roadsense._native import InputError, UseCaseCall
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Table: TypeAlias = dict[str, NDArray[Any]]
 """Columns by name, as `pandas.DataFrame` takes them. What was not measured is NaN."""
@@ -118,12 +122,26 @@ class Comparison(Output):
         An entry goes by its value of the varied key, or by a tuple of them if there are several.
         """
         ranking = self.tables["ranking"]
-        keys = list(ranking)[: list(ranking).index("metric")]
+        keys = _figures.keys_of(ranking, "metric")
         means = {}
         for row in np.flatnonzero(ranking["metric"] == ranking["metric"][0]):
             label = tuple(ranking[key].tolist()[row] for key in keys)
             means[label[0] if len(label) == 1 else label] = float(ranking["mean"][row])
         return means
+
+    def plot(
+        self, kind: Literal["ranking", "time"] = "ranking", *, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draws the ranking, or the error of a car's own map over "time", with 95% intervals."""
+        if kind == "ranking":
+            return _figures.plot_ranking(self.tables["ranking"], ax)
+        if kind == "time":
+            return _figures.plot_curves(self.tables["curves"], ax)
+        raise InputError(f"kind: expected 'ranking' or 'time', not {kind!r}")
+
+    def to_latex(self, digits: int = 2) -> str:
+        """The ranking as a `tabular`, which needs the package `booktabs`."""
+        return _figures.latex_table(self.tables["ranking"], digits)
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(self._text)}</pre>"

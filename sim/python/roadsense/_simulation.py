@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, SupportsIndex
+from typing import NamedTuple, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from roadsense import _native
 from roadsense._native import AgentView
 from roadsense._network import Network
-from roadsense._policies import registered_policies, to_walk
+from roadsense._policies import to_walk
+from roadsense._registry import registered
 from roadsense._scenario import Keys, Scenario, call_for, whole_number
 
 LARGEST_SEED = 2**64 - 1
@@ -43,12 +44,34 @@ class Simulation:
         threads: int | None = None,
         score: bool = True,
     ) -> None:
-        if threads is not None:
-            threads = whole_number("threads", threads, 1, _MOST_THREADS)
-        with call_for(scenario, set, seed) as call:
-            self._run = _native.Simulation(
-                call.scenario, call.set, registered_policies(), call.warnings, threads, bool(score)
-            )
+        self._threads = checked_threads(threads)
+        self._score = bool(score)
+        self._start(prepare(scenario, set, seed, self._threads))
+
+    @classmethod
+    def _of(cls, prepared: _native.Prepared, threads: int | None, score: bool) -> Self:
+        simulation = cls.__new__(cls)
+        simulation._threads, simulation._score = threads, score
+        simulation._start(prepared)
+        return simulation
+
+    def _start(self, prepared: _native.Prepared, seed: int | None = None) -> None:
+        self._run = _native.Simulation(prepared, seed, self._threads, self._score)
+
+    def copy(self) -> Self:
+        """A run at the same point that goes on by itself, with the same future.
+
+        It shares the data and the model, and takes the steps so far again.
+        """
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self), _run=self._run.copy())
+        return twin
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        return self.copy()
 
     def step(self) -> bool:
         """The fleet senses, exchanges, fuses, plans and moves once. False once the run is over."""
@@ -63,10 +86,17 @@ class Simulation:
         return self._run.view(_agent_id(agent))
 
     def act(
-        self, moves: Mapping[int, Iterable[SupportsIndex] | SupportsIndex | None] | None = None
+        self,
+        moves: Mapping[int, Iterable[SupportsIndex] | SupportsIndex | None] | None = None,
+        *,
+        silent: Iterable[int] = (),
     ) -> None:
-        """The second half: agents in `moves` follow those walks, and the others their policies."""
-        self._run.act({_agent_id(agent): to_walk(walk) for agent, walk in (moves or {}).items()})
+        """The second half: agents in `moves` follow those walks, and the others their policies.
+
+        Those in `silent` hold back their broadcasts until the next `act`.
+        """
+        walks = {_agent_id(agent): to_walk(walk) for agent, walk in (moves or {}).items()}
+        self._run.act(walks, set(map(_agent_id, silent)))
 
     def reset(self, seed: int | None = None) -> None:
         """Starts the run again, with another seed if one is given. Data and model are kept."""
@@ -128,3 +158,20 @@ class Simulation:
 
 def _agent_id(agent: int) -> int:
     return whole_number("agent", agent, 0, _LARGEST_AGENT)
+
+
+def checked_threads(threads: int | None) -> int | None:
+    return None if threads is None else whole_number("threads", threads, 1, _MOST_THREADS)
+
+
+def prepare(
+    scenario: Scenario,
+    set: Keys | None,
+    seed: int | None,
+    threads: int | None,
+    beside: _native.Prepared | None = None,
+) -> _native.Prepared:
+    """Reads the data and learns the model, but for what it has in common with `beside`."""
+    with call_for(scenario, set, seed) as call:
+        source = registered() if beside is None else beside
+        return _native.prepare(call.scenario, call.set, source, call.warnings, threads)

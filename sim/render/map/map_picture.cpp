@@ -45,6 +45,12 @@ std::string map_picture(const Network& network, const Layer& layer, const Pictur
   return picture.png();
 }
 
+std::string map_pixels(const Network& network, const Layer& layer, const PictureOptions& options) {
+  Picture picture(options.width, options.height);
+  draw_map(picture, network, layer, options);
+  return std::string(picture.pixels());
+}
+
 std::string map_svg(const Network& network, const Layer& layer, const PictureOptions& options) {
   SvgCanvas canvas(options.width, options.height, layer.title);
   draw_map(canvas, network, layer, options);

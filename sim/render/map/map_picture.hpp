@@ -30,6 +30,8 @@ struct PictureOptions {
 /// It needs no display, and any number of threads may call it.
 std::string map_picture(const Network& network, const Layer& layer,
                         const PictureOptions& options = {});
+/// The same as Picture::pixels.
+std::string map_pixels(const Network& network, const Layer& layer, const PictureOptions& options);
 /// The same as an SVG drawing.
 std::string map_svg(const Network& network, const Layer& layer, const PictureOptions& options = {});
 

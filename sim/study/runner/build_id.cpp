@@ -75,10 +75,15 @@ std::vector<std::string> own_revisions(const Scenario& scenario, const Registry&
   for (const std::string& name : policy_names(scenario)) {
     if (built_in.find(name) == nullptr) revisions.push_back(registry.find(name)->revision);
   }
-  const auto& methods = built_in_fusion();
-  if (std::ranges::find(methods, scenario.fusion) == methods.end()) revisions.emplace_back();
-  if (scenario.model.kernel == KernelKind::registered) revisions.emplace_back();
-  if (!registry.metric_entries().empty()) revisions.emplace_back();
+  for (const Registry::FusionEntry& entry : registry.fusion_entries()) {
+    if (entry.make && entry.name == scenario.fusion.name) revisions.push_back(entry.revision);
+  }
+  if (scenario.model.kernel == KernelKind::registered) {
+    revisions.push_back(scenario.model.registered_kernel.revision);
+  }
+  for (const Registry::MetricEntry& entry : registry.metric_entries()) {
+    revisions.push_back(entry.revision.empty() ? "" : entry.name + ' ' + entry.revision);
+  }
   return revisions;
 }
 

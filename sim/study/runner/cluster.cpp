@@ -21,9 +21,12 @@
 namespace roadsense {
 namespace {
 
-/// Open MPI's launcher sets the first, and those of Slurm and MPICH one of the others.
-bool launched() {
-  return std::getenv("OMPI_COMM_WORLD_SIZE") || std::getenv("PMIX_RANK") || std::getenv("PMI_RANK");
+/// The value of the first of these variables that is set.
+std::optional<long> from_launcher(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const char* value = std::getenv(name)) return std::strtol(value, nullptr, 10);
+  }
+  return std::nullopt;
 }
 
 /// Where a thread gets its jobs and leaves their results.
@@ -70,8 +73,40 @@ void work_on_all_threads(const Jobs& jobs, JobQueue& queue) {
 
 }  // namespace
 
+Cluster::Launch Cluster::launch() {
+  const auto rank = from_launcher({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"});
+  const auto count = from_launcher({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
+  if (!rank) return Launch::alone;
+  if (count) return *count > 1 ? Launch::with_others : Launch::alone;
+  return *rank > 0 ? Launch::with_others : Launch::unknown;
+}
+
 #ifdef ROADSENSE_MPI
 namespace {
+
+/// The last use of MPI ended in an exception.
+std::atomic<bool> left_by_fault = false;
+
+/// MPI starts once in a process, so it ends only with the process. Whoever started it ends it.
+void start_mpi() {
+  int started = 0;
+  int ended = 0;
+  int threading = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (ended != 0) throw std::runtime_error("this process has already finalised MPI");
+  if (started == 0) {
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    std::atexit([] {
+      int finalised = 0;
+      MPI_Finalized(&finalised);
+      // Finalising waits for the others, who may wait for us. On a fault the launcher ends them.
+      if (finalised == 0 && !left_by_fault) MPI_Finalize();
+    });
+  }
+  MPI_Query_thread(&threading);
+  if (threading < MPI_THREAD_SERIALIZED) throw std::runtime_error("this MPI allows no threads");
+}
 
 enum Tag { kAsk, kJob, kResult, kLeave };
 
@@ -151,10 +186,8 @@ void follow(const Jobs& jobs) {
 bool Cluster::built_with_mpi() { return true; }
 
 Cluster::Cluster() {
-  if (!launched()) return;
-  int threading = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
-  if (threading < MPI_THREAD_SERIALIZED) throw std::runtime_error("this MPI allows no threads");
+  if (launch() == Launch::alone) return;
+  start_mpi();
   int rank = 0;
   int count = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -167,10 +200,7 @@ Cluster::Cluster() {
   };
 }
 
-Cluster::~Cluster() {
-  // Finalising waits for the others, who may wait for us. On a fault the launcher ends them.
-  if (launched() && std::uncaught_exceptions() == 0) MPI_Finalize();
-}
+Cluster::~Cluster() { left_by_fault = std::uncaught_exceptions() > 0; }
 
 std::string Cluster::broadcast(std::string text) const {
   if (ranks_.count == 1) return text;
@@ -194,8 +224,9 @@ void Cluster::share(const Jobs& jobs) const {
 bool Cluster::built_with_mpi() { return false; }
 
 Cluster::Cluster() {
-  if (launched()) {
-    throw InputError("this build cannot run under mpirun or srun: use -DROADSENSE_MPI=ON");
+  if (launch() == Launch::with_others) {
+    throw InputError(
+        "this build cannot run as one of several tasks of mpirun or srun: use -DROADSENSE_MPI=ON");
   }
 }
 

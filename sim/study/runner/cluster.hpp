@@ -16,17 +16,21 @@ struct Jobs {
   std::function<void(std::size_t, const std::string&)> take;
 };
 
-/// The processes that a launcher such as mpirun or srun started together. With no launcher it is
-/// this process alone, and MPI is never started. A process makes at most one, and all processes
-/// make the same calls in the same order.
+/// The processes that a launcher such as mpirun or srun started together. With no launcher, or one
+/// task, it is this process alone, and MPI is never started. A process has one at a time, and all
+/// processes make the same calls in the same order.
 class Cluster {
  public:
+  enum class Launch { alone, with_others, unknown };
+
   Cluster();
   ~Cluster();
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 
   static bool built_with_mpi();
+  /// As far as the launcher's variables tell.
+  static Launch launch();
 
   /// The one process that prints and writes files.
   bool leads() const { return ranks_.rank == 0; }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <osmium/io/pbf_input.hpp>
+#include <osmium/thread/pool.hpp>
 
 #include "core/base/interrupt.hpp"
 #include "sim/io/network/osm/osm_roads.hpp"
@@ -46,8 +47,10 @@ void add_objects(const osmium::memory::Buffer& buffer, OsmRoads& roads) {
 
 void read_osm_pbf(const std::filesystem::path& file, OsmRoads& roads) {
   try {
+    // Its own threads, since those of libosmium's lasting pool are gone in a forked child.
+    osmium::thread::Pool pool;
     // An absolute path, since libosmium would fetch a name that looks like an address.
-    osmium::io::Reader reader(osmium::io::File(absolute(file), "pbf"));
+    osmium::io::Reader reader(osmium::io::File(absolute(file), "pbf"), pool);
     std::size_t bytes = 0;
     while (const osmium::memory::Buffer buffer = reader.read()) {
       stop_if_interrupted();
