@@ -8,7 +8,7 @@ import roadsense
 
 @pytest.fixture(autouse=True)
 def alone(tmp_path, monkeypatch):
-    """Each test has an empty folder, and none of another's policies, fusions, kernels or metrics."""
+    """Each test has an empty folder, and nothing that another has registered."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(roadsense._registry, "_registered", {})
 

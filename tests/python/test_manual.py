@@ -9,7 +9,9 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "tests/fixtures/release-2/python.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "tests/fixtures/release-2/python.md"]
+)
 def test_the_examples_work(page, command):
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
     assert "python" in dict(blocks)

@@ -150,8 +150,8 @@ class KernelAdapter:
             except np.linalg.LinAlgError:
                 raise InputError(f"{self._who} is not positive semidefinite") from None
             self._is_checked = True
-        np.clip(matrix, -1, 1, out=matrix)
-        return matrix
+        correlations: _Floats = np.clip(matrix, -1, 1)
+        return correlations
 
 
 @overload
