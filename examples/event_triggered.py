@@ -2,7 +2,9 @@
 
     python event_triggered.py
 
-Each car filters the whole map, and broadcasts only the readings that surprised it.
+Each car filters the whole map, and broadcasts a reading only if the map was unsure of that road.
+That trigger does not look at the speed. One that did would send only the extremes, and mislead
+receivers that take silence to mean nothing.
 """
 
 import argparse
@@ -14,7 +16,8 @@ from numpy.typing import NDArray
 import roadsense
 
 Floats = NDArray[np.float64]
-THRESHOLDS = (0, 0.5, 1, 2)
+#: On a road's variance before a reading, over that reading's noise.
+THRESHOLDS = (0, 1, 2, 3)
 
 
 class EventTriggered:
@@ -33,11 +36,10 @@ class EventTriggered:
         self.unsent: list[roadsense.Reading] = []
 
     def sense(self, readings: roadsense.Readings) -> None:
-        means, variances = self.estimate(readings.segment, readings.time_s[0])
-        surprises = abs(readings.speed_kmh - means) / np.sqrt(variances + readings.noise_variance)
-        for reading, surprise in zip(readings, surprises, strict=True):
+        _, variances = self.estimate(readings.segment, readings.time_s[0])
+        for reading, variance in zip(readings, variances, strict=True):
             self.pending.append(reading)
-            if surprise >= self.threshold:
+            if variance >= self.threshold * reading.noise_variance:
                 self.unsent.append(reading)
 
     def broadcast(self) -> roadsense.Note | None:

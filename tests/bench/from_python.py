@@ -37,7 +37,7 @@ def episode(scenario: str) -> float:
 
 def vector_steps(scenario: str, threads: int, days: int | None) -> tuple[float, float]:
     """Processor and clock seconds for each agent-step of a whole episode, its reset included."""
-    env = roadsense.vector_env(scenario, copies=4, threads=threads, days=days)
+    env = roadsense.vector_env(scenario, copies=8, threads=threads, days=days)
     draws = np.random.default_rng(1)
     seen, info = env.reset(seed=1)
     steps, start = 0, (time.process_time(), time.perf_counter())
