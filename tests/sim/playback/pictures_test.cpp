@@ -46,8 +46,9 @@ double differing_share(const std::string& a, const std::string& b) {
 TEST_CASE("with no display, each layer and overlay gives a picture of its own") {
   const test::Scratch run;
   const std::string together = "policy={name: max-entropy, epsilon: 0, replan: true}";
-  REQUIRE(test::run_roadsense(
-              {"run", town(), "--set", together, "--set", "fusion=d2fas-plus", "--out", run.path()})
+  // Cars that hop all plan at every step, so the last has a group to show.
+  REQUIRE(test::run_roadsense({"run", town(), "--set", together, "--set", "fusion=d2fas-plus",
+                               "--set", "fleet.motion=hop", "--out", run.path()})
               .status == 0);
   std::set<std::string> pictures;
   for (const std::string_view layer : kLayerNames) {
