@@ -8,7 +8,7 @@ network:
 traffic: {model: field, freeze: true}
 time: {start: 2024-03-05 08:00, observations: 960}
 fleet: {agents: 8, noise: 3km/h, motion: hop}
-model: {kernel: relational, support: 64, learn: false, tails: normal}
+model: {kernel: relational, support: 64, learn: false, tails: normal, usual: plain}
 fusion: d2fas
 policy: {name: max-entropy, walk_length: 2, epsilon: 0.1}
 compare:

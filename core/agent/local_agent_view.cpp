@@ -21,13 +21,11 @@ double LocalAgentView::usual_travel_time_s(SegmentIndex s) const {
 }
 
 const Prior& LocalAgentView::prior() const {
-  const LearnedModel* learned = belief_.learned();
-  return learned != nullptr ? learned->prior() : common_.prior;
+  return learned_ != nullptr ? learned_->prior() : common_.prior;
 }
 
 PriorMoments LocalAgentView::moments(SegmentIndex s) const {
-  const LearnedModel* learned = belief_.learned();
-  return learned != nullptr ? learned->moments(s, common_.moments[s]) : common_.moments[s];
+  return learned_ != nullptr ? learned_->moments(s, common_.moments[s]) : common_.moments[s];
 }
 
 double LocalAgentView::prior_mean(SegmentIndex s) const { return moments(s).mean_kmh; }
@@ -82,7 +80,7 @@ double LocalAgentView::prior_variance(SegmentIndex s) const {
 
 double LocalAgentView::noise_variance(SegmentIndex s) const {
   const double sensor = common_.prior.noise_sd_kmh;
-  const double nugget = moments(s).nugget_sd_kmh;
+  const double nugget = learned_ != nullptr ? learned_->nugget_sd_kmh(common_.moments[s]) : common_.moments[s].nugget_sd_kmh;
   return sensor * sensor + vehicle_.extra_noise_variance + nugget * nugget;
 }
 

@@ -150,6 +150,7 @@ class LocalAgentView final : public AgentView {
   const Vehicle& vehicle_;
   const PeerTable& peers_;
   const Belief& belief_;
+  const LearnedModel* learned_ = belief_.learned();
   const Map* map_;
   std::span<const double> truth_;
   mutable SegmentNumbers asked_;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/comms/byte_stream.hpp"
+#include "core/comms/summary_layout.hpp"
 
 namespace roadsense {
 namespace {
@@ -91,7 +92,7 @@ void transfer_entries(Reader& reader, Entries& entries, double sent_s) {
   }
 }
 
-constexpr std::uint8_t kVersion = 2;
+constexpr std::uint8_t kVersion = 3;
 
 /// Linked segments tend to have close numbers, so each goes as its step from the one before, with
 /// the sign in the lowest bit.
@@ -155,6 +156,8 @@ void transfer(Stream& stream, Content& content, double sent_s) {
   } else if constexpr (std::is_same_v<Kind, EntryRequest>) {
     stream.compact(content.to);
     transfer_ranges(stream, content.held);
+  } else if constexpr (std::is_same_v<Kind, SegmentSummaries> || std::is_same_v<Kind, SummaryRequest>) {
+    comms::transfer_summaries(stream, content);
   } else if constexpr (std::is_same_v<Kind, Closures>) {
     stream.list(content, [&](auto& closure) {
       stream.time(closure.time_s);
@@ -201,6 +204,15 @@ std::uint32_t fingerprint_of(const Prior& prior) {
 }
 
 }  // namespace
+
+MessageKind kind_of(const Message::Content& content) {
+  using enum MessageKind;
+  const auto* segments = std::get_if<SegmentSummaries>(&content);
+  if (segments != nullptr && segments->local.empty() && segments->relayed.empty()) return gossip;
+  constexpr std::array<MessageKind, std::variant_size_v<Message::Content>> kinds{
+      summaries, summaries, readings, trails, walks, notes, own_fusion, readings, gossip, gossip, closures, summaries, gossip};
+  return kinds[content.index()];
+}
 
 Codec::Codec(const Prior& prior, Precision precision)
     : Codec(prior.kernel->size(), prior.support.segments.size(), fingerprint_of(prior), precision) {
@@ -271,6 +283,10 @@ bool Codec::is_sound(const Message& message) const {
   if (const auto* entries = std::get_if<Entries>(&message.content)) {
     return all(entries->readings,
                [&](const Reading& r) { return r.segment < segments_ && r.noise_variance > 0; });
+  }
+  if (const auto* summaries = std::get_if<SegmentSummaries>(&message.content)) {
+    const auto is_possible = [&](const PackedSummary& summary) { return summary.segment < segments_; };
+    return all(summaries->local, is_possible) && all(summaries->relayed, is_possible);
   }
   if (const auto* closures = std::get_if<Closures>(&message.content)) {
     return all(*closures, [&](const Closure& closure) { return closure.segment < segments_; });

@@ -5,6 +5,7 @@
 #include <optional>
 #include <roadsense/policy.hpp>
 #include <variant>
+#include <array>
 
 #include "core/comms/options.hpp"
 #include "core/model/residual.hpp"
@@ -64,6 +65,48 @@ struct EntryRequest {
   std::vector<EntryRange> held;
 };
 
+/// One segment's summary as it travels: see core/fusion/summaries/summary_rules.hpp.
+struct PackedSummary {
+  SegmentIndex segment = 0;
+  /// Steps from the last visit to the message.
+  std::uint32_t age = 0;
+  bool was_empty = false;
+  std::uint32_t lag = 0;
+  std::int32_t value = 0;
+  std::int32_t noise = 0;
+  std::uint32_t readings = 0;
+
+  bool has_value() const { return !was_empty || lag > 0; }
+  bool operator==(const PackedSummary&) const = default;
+};
+
+/// How well an agent knows one district, from 0 to kFull.
+struct DistrictDigest {
+  static constexpr std::uint8_t kFull = 127;
+  std::uint32_t district = 0;
+  std::uint8_t known = 0;
+};
+
+/// Each list is in the order of its segments or districts.
+struct SegmentSummaries {
+  /// Of the sender's own readings, one for each segment and step.
+  std::vector<PackedSummary> local;
+  /// From its global summary.
+  std::vector<PackedSummary> relayed;
+  std::vector<DistrictDigest> digests;
+};
+
+/// Asks one neighbour for the summaries that are clearly better than the sender's.
+struct SummaryRequest {
+  struct District {
+    std::uint32_t district = 0;
+    /// A few bits for each member, which say how well it is known. Empty if none is.
+    std::vector<std::uint8_t> levels;
+  };
+  AgentId to = 0;
+  std::vector<District> districts;
+};
+
 /// A road as some agent found it.
 struct Closure {
   double time_s = 0;
@@ -77,7 +120,7 @@ using Closures = std::vector<Closure>;
 struct Message {
   /// The order is part of the format.
   using Content = std::variant<Summary, Increment, RawResiduals, Trail, Walk, Note, FusionNote,
-                               Entries, TableStatus, EntryRequest, Closures>;
+                               Entries, TableStatus, EntryRequest, Closures, SegmentSummaries, SummaryRequest>;
 
   /// Who made it, whoever relays it.
   AgentId origin = 0;
@@ -86,6 +129,11 @@ struct Message {
   /// How many messages its origin made before it.
   std::uint32_t sequence = 0;
 };
+
+/// What the radio's bytes are reported by.
+enum class MessageKind : std::uint8_t { summaries, readings, gossip, own_fusion, trails, walks, notes, closures };
+inline constexpr std::array kMessageKindNames{"summaries", "readings", "gossip", "own_fusion", "trails", "walks", "notes", "closures"};
+MessageKind kind_of(const Message::Content& content);
 
 /// A message is decoded once, and all who hear it share it.
 using SharedMessage = std::shared_ptr<const Message>;

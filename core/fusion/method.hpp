@@ -50,7 +50,7 @@ struct FusionLoad {
 /// All that the rest of the program knows of a fusion method.
 struct FusionMethod {
   /// How `predict` gets the method's map when every record is at hand.
-  enum class Offline { nodes, one_node, exact, summaries, summaries_and_own, summaries_by_place };
+  enum class Offline { nodes, one_node, summaries, summaries_and_own, summaries_by_place };
 
   std::string name;
   /// Throws InputError if the method cannot hold a network of this size.
@@ -65,7 +65,7 @@ struct FusionMethod {
   bool central = false;
   /// Its messages say where the fleet has been, so that no trails need be sent beside them.
   bool carries_trails = false;
-  /// It keeps readings as they were made, so its agents can learn from them while they drive.
+  /// Its agents learn from the readings while they drive.
   bool learns = false;
   /// `model.support` and `model.window` bear on it.
   bool has_support = false;

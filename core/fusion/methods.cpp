@@ -26,8 +26,8 @@ std::span<const FusionMethod> built_in_fusion() {
   };
   static const std::vector<FusionMethod> methods{
       {.name = "d2fas-district",
-       .make = make_districts,
-       .least_bytes = least_bytes_of_districts,
+       .make = make_summaries,
+       .least_bytes = least_bytes_of_summaries,
        .offline = one_node,
        .carries_trails = true,
        .learns = true},
@@ -35,10 +35,10 @@ std::span<const FusionMethod> built_in_fusion() {
              {.name = "d2fas-plus", .offline = summaries_and_own, .blocks_by_agent = true}),
       blocks({.shares_summaries = true, .uses_own_block = false},
              {.name = "d2fas", .offline = summaries, .blocks_by_agent = true}),
-      blocks({.shares_summaries = true, .shares_readings = true},
+      blocks({.shares_summaries = true, .by_place = true},
              {.name = "regional", .offline = summaries_by_place}),
       blocks({}, {.name = "local", .blocks_by_agent = true}),
-      blocks({.shares_readings = true}, {.name = "raw", .offline = exact}),
+      {.name = "raw", .make = make_raw, .least_bytes = least_bytes_of_raw, .offline = one_node, .carries_trails = true, .learns = true},
       {.name = "full",
        .make = make_kalman,
        .least_bytes = least_bytes_of_kalman,

@@ -172,11 +172,12 @@ class Mapper {
         prior_(prior),
         way_(method.offline),
         records_(network, prior, method, observations) {
-    if (way_ != Offline::nodes && way_ != Offline::one_node && way_ != Offline::exact) {
+    if (way_ != Offline::nodes && way_ != Offline::one_node) {
       split_.emplace(prior, records_.blocks(), ranks, start_s);
       return;
     }
-    const FusionMethod& run = way_ == Offline::exact ? built_in_fusion("full") : method;
+    // With every record at hand and no radio, the district GP needs no summaries packed for one.
+    const FusionMethod& run = way_ == Offline::one_node ? built_in_fusion("raw") : method;
     fleet_ = run.make({network, prior, records_.blocks(), kKeepAll});
     for (AgentId id = 0; id < records_.blocks(); ++id) nodes_.push_back(fleet_->make_node(id));
   }

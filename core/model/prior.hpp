@@ -8,6 +8,7 @@
 #include "core/model/speed_distribution.hpp"
 #include "core/model/support.hpp"
 #include "core/model/tuning.hpp"
+#include "core/model/approaches.hpp"
 
 namespace roadsense {
 
@@ -54,6 +55,8 @@ struct Prior {
   double noise_sd_kmh = 0;
   /// What congestion is measured against: the speed limit, or else a high quantile of history.
   std::vector<double> free_flow_kmh;
+  /// Empty where the network has no junctions.
+  std::vector<Approach> approaches;
   Tails tails = Tails::heavy;
   /// Null if agents do not learn while they drive.
   std::shared_ptr<const OnlineLearning> learning;

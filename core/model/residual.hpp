@@ -21,6 +21,10 @@ struct Residual {
 
 /// One that states no noise has that of the fleet's best sensor.
 Reading to_reading(const Prior& prior, const Observation& observation);
+/// How far one vehicle's speed over a segment may lie from the mean speed there, in (km/h)^2. It
+/// grows with the speed, so that readings weighted by it average to the distance over the time.
+double crossing_variance(const Prior& prior, SegmentIndex s, double time_s, double speed_kmh);
+
 Residual to_residual(const PriorMoments& moments, const Reading& reading);
 inline Residual to_residual(const Prior& prior, const Reading& reading) {
   return to_residual(prior.profile->at(reading.segment, reading.time_s), reading);

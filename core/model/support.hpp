@@ -16,9 +16,9 @@ struct Support {
 /// For a method that has a support set for each district.
 struct DistrictOptions {
   /// The most segments in one district.
-  std::size_t segments = 64;
+  std::size_t segments = 40;
   /// The most entries that one district's map draws on.
-  std::size_t entries = 128;
+  std::size_t entries = 72;
 
   bool operator==(const DistrictOptions&) const = default;
 };

@@ -14,9 +14,9 @@ struct LearningBudget {
   /// The sensors that they come from.
   std::size_t origins = 256;
   /// The parameters are learned from so many batches, in so many evaluations of their likelihood.
-  std::size_t batch_size = 64;
-  std::size_t batches = 12;
-  int evaluations = 12;
+  std::size_t batch_size = 32;
+  std::size_t batches = 18;
+  int evaluations = 8;
 };
 
 /// The numbers of the model and of fusion that were chosen by trial. docs/model.md and
@@ -29,19 +29,42 @@ struct ModelTuning {
     double local_share = 0.22;        ///< `local_sd` over V.
     double nugget_share = 0.14;       ///< The nugget's sd over V, up to `town_kmh`.
     double length_scale_links = 3.5;  ///< In median links.
-    double time_scale_s = 3600;       ///< The temporal length scale.
+    double time_scale_s = 7200;       ///< The temporal length scale.
     double town_kmh = 50;             ///< V with no speed limits, where links are short.
     double motorway_kmh = 110;        ///< The same where they are long.
     double town_link_m = 300;         ///< Up to this, a median link is short.
     double motorway_link_m = 1500;    ///< From this on, it is long.
   } guess;
 
+  /// What junctions usually cost, before anything is known of the traffic.
+  struct Junctions {
+    struct Delay {
+      double mean_s = 0;
+      double sd_s = 0;  ///< Between single vehicles.
+    };
+    Delay signal = {10, 9};
+    Delay stop = {5, 4};
+    Delay give_way = {2, 2};
+    double turn_s = 1;           ///< Where no road goes straight on, and where none comes straight in.
+    double queue_share = 0.5;    ///< Of a signal's delay, on the road just before its own,
+    double queue_m = 40;         ///< falling by e over this distance.
+    double least_length_m = 30;  ///< A shorter road shares its delay with the one before.
+    double least_sd_s = 0.5;      ///< Between vehicles at any junction, as some turn off.
+    double driver_spread = 0.05;  ///< Of single vehicles' speeds on a clear road.
+    double clear_share = 0.9;     ///< Of free flow, the most at which a road usually runs.
+    double calm_share = 0.5;      ///< The scale of a road that no junction disturbs, over that of one
+    double restless_from = 0.2;   ///< on which vehicles' times differ by this share or more.
+    double crossing_share = 0.6;  ///< Of that scatter; the rest is in the nugget and the mean.
+    double slowest_share = 0.2;   ///< Of the usual speed: a slower crossing gains no more weight.
+  } junctions;
+
   /// The spatial correlations.
   struct Kernels {
     double city_share = 0.12;   ///< Common to all roads, as a rush hour is.
     double kind_share = 0.16;   ///< Common to the roads of one speed limit.
+    constexpr double near_share() const { return 1 - city_share - kind_share; }
     double kind_kmh = 10;       ///< Limits are rounded to this.
-    double own_share = 0.15;    ///< Of the local variance, what no neighbour shares.
+    double own_share = 0.5;    ///< Of the local variance, what no neighbour shares.
     double stop_weight = 0.15;  ///< Of a random walk's stopping, against a usual link.
     double detour = 1.3;        ///< Road length over the straight line.
     /// How many typical links apart two segments lie that differ by the whole range of length,
@@ -109,15 +132,16 @@ struct ModelTuning {
     double probe_span_s = 6 * 3600;    ///< Of one batch of probe records.
     std::size_t fewest_readings = 24;  ///< With fewer, an agent keeps the prior.
     double first_after_s = 60;         ///< It learns when its oldest entry is this old,
-    double growth = 1.4;               ///< and whenever that age has grown by this factor.
+    double growth = 1.7;               ///< and whenever that age has grown by this factor.
     double all_roads_share = 0.8;      ///< The sd of all roads' usual offset, over f's.
     double kind_share = 0.2;           ///< The same for one kind of road.
-    double segment_share = 0.35;       ///< The same for one segment.
+    double segment_share = 0.5;  ///< The same for one segment.
+    double delay_share = 0.5;  ///< The sd of the factor on the junctions' delays.
     /// An agent that holds entries of more origins takes the lean budget. Its table changes with
     /// most messages, and a sample would hardly hold enough of each sensor to judge it.
     std::size_t many_origins = 128;
     LearningBudget full = {};
-    LearningBudget lean = {.readings = 512, .origins = 4, .batches = 4, .evaluations = 8};
+    LearningBudget lean = {.readings = 512, .origins = 4, .batches = 6};
   } learning;
 
   /// A reading far below the belief, which may be the head of a queue.
@@ -156,15 +180,24 @@ struct ModelTuning {
     double links_per_scale = 3;   ///< In the fleet's map, age counts as this much distance.
   } age;
 
-  /// `d2fas-district`: its support sets and its gossip.
+  /// The support sets of `d2fas-district` and `raw`, and how `raw` folds and gossips.
   struct Districts {
     std::size_t sources_per_entry = 3;  ///< More than are used, as some go unread.
-    std::size_t citywide_sample = 32;   ///< Far readings that show the whole city.
+    std::size_t citywide_sample = 16;   ///< Far readings that show the whole city.
     std::uint32_t sample_stride = 6;    ///< Between them, in one agent's readings.
     double renewal_if_shared = 10;      ///< How much faster a fold fades, at most.
     std::size_t gossip_cycles = 4;      ///< A step; each carries news one hop on.
     double minor_share = 0.1;           ///< The utility of an empty or a superseded visit.
   } district;
+
+  /// The gossip of `d2fas-district`. A lead is counted in segments that are known in full.
+  struct Gossip {
+    std::size_t cycles = 2;           ///< A step; each carries news one hop on.
+    int repeated_steps = 2;           ///< For which a local summary is sent again.
+    float least_lead_share = 0.005F;  ///< Of a district's segments, to ask for it.
+    float least_lead = 0.8F;          ///< In all, to ask at all.
+    std::size_t gained_to_offer = 20;  ///< Summaries, after which it offers again within a step.
+  } gossip;
 };
 
 inline constexpr ModelTuning kModel;

@@ -140,10 +140,5 @@ bool SpeedTable::has_value_in(double from_s, double to_s) const {
   });
 }
 
-bool SpeedTable::gaps_are_empty_at(double time_s) const {
-  const std::size_t rows = rows_begun_by(*this, time_s);
-  return gaps_are_empty_roads && rows > 0 && time_s < end_s &&
-         !std::ranges::binary_search(pauses, rows - 1);
-}
 
 }  // namespace roadsense

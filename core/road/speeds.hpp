@@ -90,8 +90,6 @@ struct SpeedTable {
   std::vector<Detector> detectors;
   /// The usual time between rows.
   double interval_s = std::numeric_limits<double>::infinity();
-  /// Rising. The rows in which nothing was recorded, so that their gaps say nothing.
-  std::vector<std::size_t> pauses;
 
   /// In km/h for each of `segments`, and NaN where none holds. Values that still hold at
   /// `ended_by_s` are left out.
@@ -105,8 +103,6 @@ struct SpeedTable {
   double missing_share() const;
   /// Whether a value was recorded in this period, or holds through its first half.
   bool has_value_in(double from_s, double to_s) const;
-  /// Whether a segment with no speed at that time is known to be empty.
-  bool gaps_are_empty_at(double time_s) const;
 };
 
 /// One speed that one agent measured.

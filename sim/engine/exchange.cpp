@@ -11,6 +11,7 @@ Exchange::Exchange(Fleet& fleet, Radio& radio, double time_s)
   radio.begin_step(time_s, std::move(places));
   for (const AgentId id : live_) {
     const Agent& agent = fleet[id].agent;
+    is_steered_ = is_steered_ || agent.is_steered();
     radio.set_range(id, agent.vehicle.radio_range_m);
     if (!agent.peers.shares_what_all_heard()) latecomers_.push_back(id);
   }
@@ -66,6 +67,8 @@ void Exchange::report(std::size_t round) {
 }
 
 void Exchange::send(AgentId sender, Message::Content content) {
+  const MessageKind kind = kind_of(content);
+  if (!is_steered_ && (kind == MessageKind::trails || kind == MessageKind::walks)) return;
   radio_.send(radio_.pack(fleet_.agent(sender).envelop(std::move(content))));
 }
 

@@ -11,6 +11,8 @@ class Exchange {
   Exchange(Fleet& fleet, Radio& radio, double time_s);
 
   std::span<const AgentId> live() const { return live_; }
+  /// If no agent is, none sends a trail or a walk.
+  bool is_steered() const { return is_steered_; }
   /// Every agent sends its trail, its closures and, when they are due, what its fusion composes.
   void share_knowledge(std::size_t rounds);
   void send(AgentId sender, Message::Content content);
@@ -30,6 +32,7 @@ class Exchange {
   std::vector<AgentId> radios_;
   /// Live agents that do not share the record of what all have heard.
   std::vector<AgentId> latecomers_;
+  bool is_steered_ = false;
 };
 
 }  // namespace roadsense

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/setup/traffic_setup.hpp"
 
 namespace roadsense {
 namespace {
@@ -73,12 +72,12 @@ std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, const TrafficSourc
       readings[id] = report_recorded(fleet, id, step);
       continue;
     }
-    const double noise_variance =
+    const double sensor_variance =
         prior.noise_sd_kmh * prior.noise_sd_kmh + car.agent.vehicle.extra_noise_variance;
     for (const ToRead& wanted : segments_in_sight(car)) {
       const SegmentIndex s = wanted.segment;
       if (budget_spent()) break;
-      double speed = speed_to_read(setup_, s, step.time_s, speed_in_sight(wanted, traffic, step));
+      double speed = speed_in_sight(wanted, traffic, step);
       // Drawn even where there is nothing to read, so that runs on one seed stay paired.
       speed += car.noise_kmh * car.noise.normal();
       speed = with_faults(speed, setup_.scenario.fleet[car.state.fleet_group],
@@ -87,6 +86,8 @@ std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, const TrafficSourc
       visits_[s] += 1;
       step.last_visit_s[s] = step.time_s;
       if (speed < 0) speed = 0;
+      const bool is_own_speed = std::holds_alternative<double>(wanted.source);
+      const double noise_variance = sensor_variance + (is_own_speed ? crossing_variance(prior, s, step.time_s, speed) : 0);
       readings[id].push_back({step.time_s, s, speed, noise_variance});
       if (std::isnan(speed)) {
         ++empty_readings_;

@@ -139,7 +139,7 @@ class Simulation::State {
                        .group_sizes = tally_.group_sizes,
                        .visits = sensors_.visits(),
                        .prior_is_a_guess = !setup_->has_history};
-    const auto add = [&](const char* name, auto value) {
+    const auto add = [&](const std::string& name, auto value) {
       summary.figures.push_back({name, static_cast<double>(value)});
     };
     add("steps", steps_);
@@ -152,6 +152,10 @@ class Simulation::State {
     add("empty_readings", sensors_.empty_readings());
     assessment_.add_to(summary, *traffic_);
     add("bytes_sent", radio_.tally().bytes_sent);
+    for (std::size_t kind = 0; kind < kMessageKindNames.size(); ++kind) {
+      add(std::string("bytes_") + kMessageKindNames[kind], radio_.tally().bytes_by_kind[kind]);
+    }
+    add("bytes_received", radio_.tally().bytes_received);
     add("messages_sent", radio_.tally().messages_sent);
     add("messages_dropped", radio_.tally().messages_dropped);
     add("messages_withheld", radio_.tally().messages_withheld);
@@ -181,7 +185,10 @@ class Simulation::State {
       Agent& agent = fleet_[live[i]].agent;
       agent.advance_to(time_s);
       signs_.show_to(agent, time_s);
-      for (const Reading& reading : readings[live[i]]) agent.sense(reading);
+      for (const Reading& reading : readings[live[i]]) {
+        // A visit with no reading matters only to those who plan.
+        if (exchange_->is_steered() || !std::isnan(reading.speed_kmh)) agent.sense(reading);
+      }
       agent.vehicle.readings = readings[live[i]];
       std::erase_if(agent.vehicle.readings,
                     [](const Reading& reading) { return std::isnan(reading.speed_kmh); });

@@ -13,6 +13,7 @@ constexpr std::size_t kMostLinks = 4000;
 
 /// An agent sends one such message a step.
 bool shows_as_link(const Message& message) {
+  if (const auto* summaries = std::get_if<SegmentSummaries>(&message.content)) return !summaries->local.empty();
   const auto* entries = std::get_if<Entries>(&message.content);
   return entries != nullptr ? !entries->is_answer : std::holds_alternative<Trail>(message.content);
 }
@@ -90,6 +91,7 @@ bool Radio::send(Packet packet) {
     transmit(flood, from, 1);
   } else if (goes_out(packet)) {
     for_all_.push_back(packet.message);
+    tally_.bytes_received += packet.size * (west_to_east_.size() - 1);
     if (!shows_as_link(*packet.message)) return true;
     for (std::size_t to = 0; to < transceivers_.size() && links_.size() < kMostLinks; ++to) {
       if (to != from && transceivers_[to].place) note_link(from, to);
@@ -130,6 +132,7 @@ std::vector<std::size_t> Radio::within_range(std::size_t from) const {
 
 bool Radio::goes_out(const Packet& packet) {
   tally_.bytes_sent += packet.size;
+  tally_.bytes_by_kind[static_cast<std::size_t>(kind_of(packet.message->content))] += packet.size;
   ++tally_.messages_sent;
   return has_reached(time_s_, silent_until_s_) && survives(packet);
 }
@@ -174,6 +177,7 @@ void Radio::deliver() {
     for (const std::size_t to : arriving.receivers) {
       if (!transceivers_[to].place || flood.heard[to]) continue;
       flood.heard[to] = true;
+      tally_.bytes_received += flood.packet.size;
       transceivers_[to].mailbox.push_back(flood.packet.message);
       if (shows_as_link(*flood.packet.message)) note_link(arriving.from, to);
       if (arriving.hop < options_.hops) reached.push_back(to);

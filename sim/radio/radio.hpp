@@ -21,6 +21,9 @@ class Radio {
 
   struct Tally {
     std::uint64_t bytes_sent = 0;
+    std::array<std::uint64_t, kMessageKindNames.size()> bytes_by_kind{};
+    /// Each message counts once for each radio that gets it.
+    std::uint64_t bytes_received = 0;
     std::uint64_t messages_sent = 0;
     /// They arrived, and did not decode.
     std::uint64_t messages_dropped = 0;

@@ -45,6 +45,9 @@ void from_version_1(Value& scenario) {
     state_if_absent(model, "tails", "normal");
     state_if_absent(model, "usual", "plain");
   }
+  // Neither release knew of junctions.
+  const Value* history = model.find("history");
+  if (model.find("file") == nullptr && (history == nullptr || history->text == "false")) state_if_absent(model, "usual", "plain");
   // These were stated even where they had no effect.
   std::erase_if(model.items, [&](const Value& item) {
     return has_no_blocks && (item.key == "window" || (item.key == "support" && item.text == "64"));

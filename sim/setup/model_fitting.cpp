@@ -139,7 +139,7 @@ double residual_sd_kmh(std::span<const Batch> batches) {
 }
 
 void learn_from_probes(FittedModel& fitted, std::span<const Observation> probes,
-                       const ModelContext& context, bool exact) {
+                       const ModelContext& context, const ModelOptions& options) {
   Model& model = fitted.model;
   const Network& network = context.map.network;
   std::optional<ProbeHistory> studied;
@@ -156,8 +156,8 @@ void learn_from_probes(FittedModel& fitted, std::span<const Observation> probes,
       learn_mean(model, network, probes);
     }
   }
-  const auto batches =
-      probe_batches(probes, network, *profile_of(model, network, context.start), exact);
+  const std::vector<Approach> approaches = options.plain_usual_speeds ? std::vector<Approach>() : approaches_of(network, free_flow_of(model, network));
+  const auto batches = probe_batches(probes, network, *profile_of(model, network, context.start, approaches), options.exact);
   // Records cannot tell noise from flicker, so their sum is learned, and the sensor's stated noise
   // is taken out of it.
   GivenParameters given = model.parameters;
@@ -221,7 +221,7 @@ FittedModel fit_model(const ModelOptions& options, const ModelContext& context,
   fitted.correlation = correlation_of(model, options, network, roads);
 
   if (!probes.empty()) {
-    learn_from_probes(fitted, probes, context, options.exact);
+    learn_from_probes(fitted, probes, context, options);
   } else if (!studied) {
     derive_from_network(model, context, learns_while_driving(options, context), warn);
   } else if (!is_complete(model.parameters)) {
@@ -266,14 +266,14 @@ std::vector<double> free_flow_of(const Model& model, const Network& network) {
 }
 
 std::shared_ptr<const Profile> profile_of(const Model& model, const Network& network,
-                                          Instant start) {
+                                          Instant start, std::span<const Approach> approaches) {
   const double flicker_sd_kmh = model.parameters.nugget_sd_kmh.value_or(0);
   if (model.history) {
     return history_profile(*model.history, free_flow_of(model, network),
                            {start.seconds, start.dated}, model.mean_kmh, flicker_sd_kmh);
   }
   if (model.mean_kmh) return constant_profile(*model.mean_kmh, flicker_sd_kmh);
-  return free_flow_profile(free_flow_of(model, network), model.free_flow_share, flicker_sd_kmh);
+  return free_flow_profile(free_flow_of(model, network), model.free_flow_share, flicker_sd_kmh, approaches);
 }
 
 }  // namespace roadsense

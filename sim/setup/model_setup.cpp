@@ -129,18 +129,19 @@ PreparedModel prepare_model(const ModelOptions& options, const ModelContext& con
   const auto prior = std::make_shared<Prior>();
   prior->kernel = make_kernel(fitted.correlation(parameters.length_scale_m),
                               parameters.signal_sd_kmh, parameters.local_sd_kmh);
-  prior->profile = profile_of(model, network, context.start);
+  prior->free_flow_kmh = free_flow_of(model, network);
+  prior->approaches = approaches_of(network, prior->free_flow_kmh);
+  prior->profile = profile_of(model, network, context.start, options.plain_usual_speeds ? std::span<const Approach>() : prior->approaches);
   if (context.frozen) prior->profile = frozen_profile(*prior->profile, network.size());
   if (context.has_support) prior->support = support_of(*prior, options, network, warn);
   prior->districts = options.districts;
   prior->time_scale_s = parameters.time_scale_s;
   prior->noise_sd_kmh = parameters.noise_sd_kmh;
-  prior->free_flow_kmh = free_flow_of(model, network);
   prior->tails = options.tails;
   if (learns_while_driving(options, context)) {
     prior->learning = open_to_learning(fitted, parameters, options, context.frozen);
   } else if (options.learn.value_or(false)) {
-    warn("model.learn is not used: only d2fas-district and full learn while driving");
+    warn("model.learn is not used: only d2fas-district, raw and full learn while driving");
   }
   return {prior, filled_in(options, model, parameters, *prior), model.history.has_value(),
           options.file.empty() ? std::nullopt : model.span};

@@ -7,7 +7,7 @@
 
 #include "core/base/step_time.hpp"
 #include "core/fusion/baselines/central.hpp"
-#include "core/fusion/district/learner.hpp"
+#include "core/fusion/raw/entry_learner.hpp"
 #include "core/fusion/methods.hpp"
 #include "core/model/tuning.hpp"
 #include "core/regression/kalman_filter.hpp"
@@ -127,7 +127,7 @@ class Kalman final : public Central, public Belief {
 
   EntryLog log_;
   AgentId origins_ = 0;
-  Learner learner_;
+  EntryLearner learner_;
   std::shared_ptr<const LearnedModel> model_ = learner_.model_from({}, 0).model;
   /// Oldest first.
   std::vector<Held> held_;

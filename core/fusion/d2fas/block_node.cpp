@@ -27,18 +27,10 @@ class BlockFleet final : public FleetFusion {
       : prior(setting.prior),
         protocol(given),
         increments(setting.radio.increments),
-        block{{setting.window, protocol.shares_readings},
+        block{{setting.window, protocol.by_place},
               protocol.shares_summaries,
               protocol.uses_own_block && is_small_case(setting.network.size(), setting.agents)} {
-    if (!protocol.shares_readings) return;
-    if (protocol.shares_summaries) {
-      keeper = regions_of(setting.network, setting.agents);
-      return;
-    }
-    // As much as the fleet's summaries stand for, up to a few readings a segment.
-    const std::size_t enough = std::min<std::size_t>(3 * setting.network.size(), 2000);
-    block.retention.window =
-        std::max(setting.window, std::min(setting.window * setting.agents, enough));
+    if (protocol.by_place) keeper = regions_of(setting.network, setting.agents);
   }
 
   std::unique_ptr<FusionNode> make_node(AgentId id) override;
@@ -88,7 +80,7 @@ class BlockNode final : public FusionNode {
   void sense(const Reading& reading) override {
     const Residual residual = to_residual(fleet_.prior, reading);
     keep(residual);
-    if (!fleet_.protocol.shares_readings) return;
+    if (!fleet_.protocol.by_place) return;
     recent_.push_back(residual);
     ++made_;
     unsent_ = std::min(unsent_ + 1, fleet_.block.retention.window);
@@ -229,16 +221,13 @@ std::unique_ptr<FleetFusion> make_blocks(const FusionSetting& setting, BlockProt
 
 double least_bytes_of_blocks(const FusionLoad& load, BlockProtocol protocol) {
   const double heard = load.perfect_radio && load.readings > 0 ? load.agents : 0;
-  double rows = load.kept_readings();
-  if (protocol.shares_readings) {
-    // A keeper's region may have no reading.
-    rows = protocol.shares_summaries ? 0 : std::max(rows, std::min(heard, load.window));
-  }
+  // A keeper's region may have no reading.
+  const double rows = protocol.by_place ? 0 : load.kept_readings();
   double each = sizeof(double) * rows * rows;
   if (protocol.shares_summaries && rows > 0) {
     each += sizeof(double) * rows * load.support + load.summary_bytes();
   }
-  if (protocol.shares_summaries || protocol.shares_readings) {
+  if (protocol.shares_summaries) {
     each += heard * (2 * sizeof(SharedSummary) + sizeof(SequenceSet));
   }
   return load.feature_bytes() + load.agents * each;

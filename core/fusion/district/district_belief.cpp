@@ -66,6 +66,20 @@ DistrictMap solve(const LearnedModel& model, std::span<const Residual> residuals
   return map;
 }
 
+/// Between two lists of residuals. One that is in both has its noise in both.
+Matrix covariance_between(const Prior& prior, std::span<const Residual> rows, std::span<const Residual> columns) {
+  Matrix block = kernel_block(prior, segments_of(rows), segments_of(columns));
+  for (Index j = 0; j < block.cols(); ++j) {
+    const Residual& column = columns[j];
+    block.col(j).array() *= persistences(prior, rows, column.time_s).array();
+    for (Index i = 0; i < block.rows(); ++i) {
+      const bool is_same = rows[i].segment == column.segment && rows[i].time_s == column.time_s && rows[i].value == column.value && rows[i].noise_variance == column.noise_variance;
+      if (is_same) block(i, j) += column.noise_variance;
+    }
+  }
+  return block;
+}
+
 }  // namespace
 
 const DistrictMap* DistrictMaps::find(std::uint64_t key) {
@@ -84,94 +98,103 @@ const DistrictMap* DistrictMaps::keep(std::uint64_t key, DistrictMap map) {
 
 void DistrictMaps::next_step() { previous_ = std::exchange(current_, {}); }
 
-/// The entries explain k(a, segments) times a member's column of its covariance with any a.
+/// A member's mean is its column times the residuals' values.
 struct DistrictBelief::Weights {
-  std::vector<SegmentIndex> segments;
+  std::vector<Residual> residuals;
   Matrix of_members;
 };
 
-DistrictBelief::DistrictBelief(const DistrictSetting& setting, DistrictMaps& maps,
-                               std::shared_ptr<const EntryTable> table, KeyedModel learned,
-                               double time_s)
-    : setting_(setting),
-      maps_(maps),
-      table_(std::move(table)),
-      learned_(std::move(learned)),
-      time_s_(time_s),
-      chooser_(setting, *table_, *learned_.model),
-      known_(setting.districts.size()) {}
+/// Those of a list of segments that lie in one district.
+struct DistrictBelief::Group {
+  std::vector<Index> places;
+  std::shared_ptr<const Weights> district;
+  Matrix weights;
+};
+
+DistrictBelief::DistrictBelief(const Districts& districts, DistrictMaps& maps, std::shared_ptr<const HeldData> held, KeyedModel learned, double time_s)
+    : districts_(districts), maps_(maps), held_(std::move(held)), learned_(std::move(learned)), time_s_(time_s), chooser_(districts, *held_, *learned_.model) {}
 
 DistrictBelief::~DistrictBelief() = default;
 
 const DistrictMap& DistrictBelief::map_of(std::size_t district) const {
-  if (const DistrictMap* known = known_[district].load()) return *known;
+  std::unique_lock lock(mutex_);
+  if (const auto known = known_.find(district); known != known_.end()) return *known->second;
+  lock.unlock();
   const DistrictSupport support = chooser_.choose(district);
-  const std::uint64_t key = support.key + mix_bits(learned_.key);
+  const std::uint64_t key = mix_bits(~district) + held_->key_of(support.segments, support.oldest_s) + mix_bits(learned_.key);
   const DistrictMap* map = maps_.find(key);
   if (map == nullptr) {
-    map = maps_.keep(key, solve(*learned_.model, chooser_.residuals(support),
-                                setting_.districts.members(district)));
+    map = maps_.keep(key, solve(*learned_.model, chooser_.residuals(support), districts_.members(district)));
   }
-  known_[district] = map;
-  return *map;
+  lock.lock();
+  return *(known_[district] = map);
 }
 
 void DistrictBelief::prepare_whole_map() const {
-  parallel_for(known_.size(), [&](std::size_t district) { map_of(district); });
+  parallel_for(districts_.size(), [&](std::size_t district) { map_of(district); });
 }
 
 std::vector<Estimate> DistrictBelief::estimates(Segments segments) const {
-  const Districts& districts = setting_.districts;
   std::vector<Estimate> estimates(segments.size());
-  double fitted_s = time_s_;
+  const DistrictMap* map = nullptr;
+  std::size_t district = 0;
   double rho = 1;
   for (std::size_t i = 0; i < segments.size(); ++i) {
-    const DistrictMap& map = map_of(districts.district_of(segments[i]));
-    if (map.time_s != fitted_s) rho = persistence(prior_, time_s_ - map.time_s);
-    fitted_s = map.time_s;
-    const Estimate fitted = map.members[districts.place_of(segments[i])];
-    const double before = prior_.kernel->variance(segments[i]);
-    estimates[i] = {learned_.model->usual(segments[i]) + rho * fitted.mean,
-                    std::max(0.0, before - rho * rho * fitted.variance)};
+    const SegmentIndex s = segments[i];
+    if (map == nullptr || districts_.district_of(s) != district) {
+      map = &map_of(district = districts_.district_of(s));
+      rho = persistence(prior_, time_s_ - map->time_s);
+    }
+    const Estimate fitted = map->members[districts_.place_of(s)];
+    estimates[i] = {learned_.model->usual(s) + rho * fitted.mean, std::max(0.0, prior_.kernel->variance(s) - rho * rho * fitted.variance)};
   }
   return estimates;
 }
 
-std::shared_ptr<const DistrictBelief::Weights> DistrictBelief::weights_of(
-    std::size_t district) const {
+std::shared_ptr<const DistrictBelief::Weights> DistrictBelief::weights_of(std::size_t district) const {
   return weights_.get(district, [&] {
-    const Segments members = setting_.districts.members(district);
-    const std::vector<Residual> residuals = chooser_.residuals(chooser_.choose(district));
-    auto weights = std::make_shared<Weights>(Weights{{}, Matrix(0, members.size())});
-    if (residuals.empty()) return weights;
-    const Fit fit(prior_, residuals, members);
-    weights->segments = fit.segments;
-    weights->of_members = fit.cross().transpose();
+    const Segments members = districts_.members(district);
+    auto weights = std::make_shared<Weights>(Weights{chooser_.residuals(chooser_.choose(district)), Matrix(0, members.size())});
+    if (weights->residuals.empty()) return weights;
+    const Fit fit(prior_, weights->residuals, members);
+    weights->of_members = persistence(prior_, time_s_ - fit.time_s) * fit.cross().transpose();
     solve_lower_transposed(fit.lower(), weights->of_members);
-    const double fading = persistence(prior_, 2 * (time_s_ - fit.time_s));
-    weights->of_members.array().colwise() *= fading * fit.fading.array();
     return weights;
   });
 }
 
+std::vector<DistrictBelief::Group> DistrictBelief::groups_of(Segments segments) const {
+  std::map<std::size_t, std::vector<Index>> by_district;
+  for (Index i = 0; i < std::ssize(segments); ++i) by_district[districts_.district_of(segments[i])].push_back(i);
+  std::vector<Group> groups;
+  for (auto& [district, places] : by_district) {
+    std::shared_ptr<const Weights> weights = weights_of(district);
+    if (weights->residuals.empty()) continue;
+    Matrix chosen(weights->residuals.size(), places.size());
+    for (Index j = 0; j < chosen.cols(); ++j) chosen.col(j) = weights->of_members.col(static_cast<Index>(districts_.place_of(segments[places[j]])));
+    groups.push_back({std::move(places), std::move(weights), std::move(chosen)});
+  }
+  return groups;
+}
+
 std::vector<double> DistrictBelief::covariance(Segments rows, Segments columns) const {
-  const Districts& districts = setting_.districts;
+  const bool is_square = std::ranges::equal(rows, columns);
+  const std::vector<Group> groups = groups_of(columns);
   Matrix block = kernel_block(prior_, rows, columns);
-  std::map<std::size_t, std::vector<Index>> columns_by_district;
-  for (Index j = 0; j < block.cols(); ++j) {
-    columns_by_district[districts.district_of(columns[j])].push_back(j);
+  for (const Group& group : groups) {
+    const std::vector<Residual>& residuals = group.district->residuals;
+    const Matrix faded = persistences(prior_, residuals, time_s_).asDiagonal() * group.weights;
+    const Matrix explained = kernel_block(prior_, rows, segments_of(residuals)) * faded;
+    block(Eigen::indexing::all, group.places) -= explained;
+    if (!is_square) continue;
+    block(group.places, Eigen::indexing::all) -= explained.transpose();
+    for (const Group& other : groups) {
+      // Within a district, the estimates' covariance is what they explain.
+      block(other.places, group.places) += &other == &group ? Matrix(explained(group.places, Eigen::indexing::all))
+          : Matrix(other.weights.transpose() * Matrix(covariance_between(prior_, other.district->residuals, residuals) * group.weights));
+    }
   }
-  for (const auto& group : columns_by_district) {
-    const auto weights = weights_of(group.first);
-    if (weights->segments.empty()) continue;
-    const Matrix cross = kernel_block(prior_, rows, weights->segments);
-    std::vector<Index> places;
-    places.reserve(group.second.size());
-    for (const Index j : group.second) places.push_back(districts.place_of(columns[j]));
-    const Matrix chosen = weights->of_members(Eigen::indexing::all, places);
-    block(Eigen::indexing::all, group.second) -= Matrix(cross * chosen);
-  }
-  if (std::ranges::equal(rows, columns)) block = (block + block.transpose()).eval() / 2;
+  if (is_square) block = (block + block.transpose()).eval() / 2;
 
   // Entries outside a column's support set may have made a row surer than that set shows.
   const std::vector<Estimate> of_rows = estimates(rows);
@@ -182,8 +205,7 @@ std::vector<double> DistrictBelief::covariance(Segments rows, Segments columns) 
     const double sd = std::sqrt(of_columns[j].variance);
     for (Index i = 0; i < block.rows(); ++i) {
       const double most = row_sds[i] * sd;
-      block(i, j) =
-          rows[i] == columns[j] ? of_rows[i].variance : std::clamp(block(i, j), -most, most);
+      block(i, j) = rows[i] == columns[j] ? of_rows[i].variance : std::clamp(block(i, j), -most, most);
     }
   }
   return to_list(block);

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
 
 #include "core/base/memo.hpp"
 #include "core/fusion/district/district_support.hpp"
-#include "core/fusion/district/learner.hpp"
+#include "core/fusion/district/shared_models.hpp"
 #include "core/regression/belief.hpp"
 
 namespace roadsense::fusion {
@@ -34,36 +33,40 @@ class DistrictMaps {
   std::unordered_map<std::uint64_t, DistrictMap> previous_;
 };
 
-/// What follows from one table of entries at one time: for each district that is asked for, the
+/// What follows from what one agent holds at one time: for each district that is asked for, the
 /// exact GP on that district's support set.
 class DistrictBelief final : public Belief {
  public:
-  DistrictBelief(const DistrictSetting& setting, DistrictMaps& maps,
-                 std::shared_ptr<const EntryTable> table, KeyedModel learned, double time_s);
+  DistrictBelief(const Districts& districts, DistrictMaps& maps, std::shared_ptr<const HeldData> held, KeyedModel learned, double time_s);
   ~DistrictBelief() override;
 
   std::vector<Estimate> estimates(Segments segments) const override;
-  /// Each column's is that of the field with the error of the column's own district.
+  /// Among one list of segments, it is the covariance of their errors. Between two, which costs far
+  /// less, each column's is that of the field with the error of the column's own district.
   std::vector<double> covariance(Segments rows, Segments columns) const override;
   void prepare_whole_map() const override;
   const LearnedModel* learned() const override { return learned_.model.get(); }
 
-  const std::shared_ptr<const EntryTable>& table() const { return table_; }
+  const HeldData& held() const { return *held_; }
 
  private:
   struct Weights;
+  struct Group;
 
   const DistrictMap& map_of(std::size_t district) const;
   std::shared_ptr<const Weights> weights_of(std::size_t district) const;
+  std::vector<Group> groups_of(Segments segments) const;
 
-  const DistrictSetting& setting_;
+  const Districts& districts_;
   DistrictMaps& maps_;
-  std::shared_ptr<const EntryTable> table_;
+  std::shared_ptr<const HeldData> held_;
   KeyedModel learned_;
   const Prior& prior_ = learned_.model->prior();
   double time_s_;
   SupportChooser chooser_;
-  mutable std::vector<std::atomic<const DistrictMap*>> known_;
+  /// Of the districts asked for so far, which for most agents of a large city are few.
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<std::size_t, const DistrictMap*> known_;
   mutable Memo<std::size_t, Weights> weights_;
 };
 

@@ -20,6 +20,7 @@ constexpr double kLeastRelevance = 1e-30;
 Districts::Districts(const Network& network, const Kernel& kernel, const DistrictOptions& options)
     : network_(network),
       kernel_(kernel),
+      most_entries_(options.entries),
       most_sources_(
           std::max(kModel.district.sources_per_entry * options.entries, 2 * options.segments)),
       order_(all_segments(network.size())),
@@ -40,10 +41,14 @@ Districts::Districts(const Network& network, const Kernel& kernel, const Distric
   }
 }
 
-std::span<const Districts::Source> Districts::sources(std::size_t district) const {
-  Sources& of_district = sources_[district];
-  std::call_once(of_district.found, [&] { of_district.list = find_sources(district); });
-  return of_district.list;
+const Districts::Sources& Districts::sources(std::size_t district) const {
+  LazySources& lazy = sources_[district];
+  std::call_once(lazy.found, [&] { lazy.sources = find_sources(district); });
+  return lazy.sources;
+}
+
+bool Districts::is_source(std::size_t district, SegmentIndex s) const {
+  return std::ranges::binary_search(sources(district).segments, rank_of(s), {}, [&](SegmentIndex source) { return rank_of(source); });
 }
 
 std::vector<SegmentIndex> Districts::surroundings(std::size_t district) const {
@@ -63,7 +68,7 @@ std::vector<SegmentIndex> Districts::surroundings(std::size_t district) const {
   return segments;
 }
 
-std::vector<Districts::Source> Districts::find_sources(std::size_t district) const {
+Districts::Sources Districts::find_sources(std::size_t district) const {
   const std::span<const SegmentIndex> own = members(district);
   const std::vector<SegmentIndex> around = surroundings(district);
   std::vector<double> covariance(around.size() * own.size());
@@ -76,19 +81,20 @@ std::vector<Districts::Source> Districts::find_sources(std::size_t district) con
       relevance[i] = std::max(relevance[i], k * k * precision);
     }
   }
-  std::vector<Source> found(around.size());
+  std::vector<std::pair<float, SegmentIndex>> found(around.size());
   for (std::size_t i = 0; i < around.size(); ++i) {
-    found[i] = {around[i],
-                static_cast<float>(std::log(relevance[i] / kernel_.variance(around[i])))};
+    found[i] = {static_cast<float>(std::log(relevance[i] / kernel_.variance(around[i]))), around[i]};
   }
-  const auto end =
-      found.begin() + static_cast<std::ptrdiff_t>(std::min(most_sources_, found.size()));
-  std::nth_element(found.begin(), end, found.end(), [](const Source& a, const Source& b) {
-    return std::pair(a.log_relevance, a.segment) > std::pair(b.log_relevance, b.segment);
-  });
-  std::sort(found.begin(), end,
-            [](const Source& a, const Source& b) { return a.segment < b.segment; });
-  return {found.begin(), end};
+  const std::size_t count = std::min(most_sources_, found.size());
+  std::ranges::nth_element(found, found.begin() + static_cast<std::ptrdiff_t>(count), std::greater());
+  found.resize(count);
+  std::ranges::sort(found, {}, [&](const auto& source) { return rank_of(source.second); });
+  Sources sources;
+  for (const auto& [log_relevance, s] : found) {
+    sources.segments.push_back(s);
+    sources.log_relevances.push_back(log_relevance);
+  }
+  return sources;
 }
 
 }  // namespace roadsense::fusion

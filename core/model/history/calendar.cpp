@@ -25,15 +25,24 @@ SlotBlend::SlotBlend(double clock_s, bool dated) {
   share_after = static_cast<float>(place - next);
 }
 
-Calendar::Calendar(const CrossValidationResiduals& past, double smoothing_s)
-    : weight_(past.interval_s / kSlotSeconds), blur_(kSlotsPerDay, kSlotsPerDay) {
+Smoothing even_smoothing(double width_s) {
+  Smoothing smoothing;
+  smoothing.fill(width_s);
+  return smoothing;
+}
+
+std::size_t Calendar::part_of_day(std::size_t row) const { return slots_[row].before % kSlotsPerDay * Smoothing().size() / kSlotsPerDay; }
+
+Calendar::Calendar(const CrossValidationResiduals& past, const Smoothing& smoothing, double half_life_s)
+    : blur_(kSlotsPerDay, kSlotsPerDay) {
   blur_ =
       Eigen::MatrixXf::NullaryExpr(kSlotsPerDay, kSlotsPerDay, [&](Eigen::Index i, Eigen::Index j) {
-        const double apart = std::remainder((i - j) * kSlotSeconds, kDayS) / smoothing_s;
+        const double apart = std::remainder((i - j) * kSlotSeconds, kDayS) / smoothing[j * smoothing.size() / kSlotsPerDay];
         return std::abs(apart) > 4 ? 0 : static_cast<float>(std::exp(-apart * apart / 2));
       });
-  blur_ /= blur_.col(0).sum();
+  for (auto column : blur_.colwise()) column /= column.sum();
   for (const double time_s : past.speeds.times_s) {
+    weights_.push_back(static_cast<float>(past.interval_s / kSlotSeconds * std::exp2((time_s - past.speeds.times_s.back()) / half_life_s)));
     slots_.emplace_back(time_s + past.interval_s / 2, past.speeds.dated);
   }
 }
@@ -49,8 +58,8 @@ SlotTally Calendar::tally(const Eigen::Ref<const ArrayXXf>& values, std::size_t 
                           std::size_t end) const {
   SlotTally tally{ArrayXXf::Zero(values.rows(), kSlots), ArrayXXf::Zero(values.rows(), kSlots)};
   for (std::size_t row = first; row < end; ++row) {
-    const ArrayXf days = weight_ * (!values.col(row).isNaN()).cast<float>();
-    const ArrayXf sum = (days > 0).select(weight_ * values.col(row), 0);
+    const ArrayXf days = weights_[row] * (!values.col(row).isNaN()).cast<float>();
+    const ArrayXf sum = (days > 0).select(weights_[row] * values.col(row), 0);
     const SlotBlend& slot = slots_[row];
     tally.sum.col(slot.before) += (1 - slot.share_after) * sum;
     tally.sum.col(slot.after) += slot.share_after * sum;

@@ -165,7 +165,7 @@ std::optional<StudiedHistory> study_history(const SpeedGrid& table, std::optiona
   const HistorySpan span = use == HistoryUse::best_span ? choose_span(past) : HistorySpan{};
   if (span.first_row > 0) past = in_periods(recorded_part(table, span.first_row));
   const std::size_t rows = past.speeds.times_s.size();
-  const Calendar calendar(past, span.smoothing_s);
+  const Calendar calendar(past, span.smoothing, span.half_life_s);
   const Series speeds(past.speeds.speeds_kmh.data(), past.speeds.segments.size(), rows);
 
   const SlotTally all_speeds = calendar.tally(speeds, 0, rows);

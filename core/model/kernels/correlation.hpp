@@ -20,14 +20,17 @@ class Correlation {
   /// Laid out as by Kernel::fill.
   virtual void fill(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
                     std::span<double> out) const = 0;
+  struct Variances {
+    double signal = 0;
+    double local = 0;
+  };
+  /// The same for the whole kernel.
+  virtual void fill_covariance(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, Variances variances, std::span<double> out) const;
   /// For learning: c among `segments`, and its derivative by the log of the length scale.
   virtual void fill_with_slope(std::span<const SegmentIndex> segments, std::span<double> values,
                                std::span<double> slopes) const = 0;
-  /// Adds `variance` times the local term's correlation, wherever two segments differ. What it adds
-  /// where they are the same is overwritten.
-  virtual void add_local(std::span<const SegmentIndex> /*rows*/,
-                         std::span<const SegmentIndex> /*columns*/, double /*variance*/,
-                         std::span<double> /*out*/) const {}
+  /// Adds `variance` times the local term's correlation.
+  virtual void add_local(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, double variance, std::span<double> out) const;
 };
 
 /// One kind of correlation on one network, at any length scale.
@@ -38,12 +41,12 @@ CorrelationFamily squared_exponential(std::shared_ptr<const Embedding> embedding
 
 /// The squared exponential of embed_relations, with a share that all roads have in common and one
 /// for those of the same speed limit.
-CorrelationFamily relational(const Network& network, bool exact = false, bool linked = false);
+CorrelationFamily relational(const Network& network, bool exact = false);
+/// Roads of one kind have the same whole number.
+double road_kind(const Segment& segment);
 
 /// `relational`, with a local term that a segment shares with those up to four links away.
-inline CorrelationFamily linked(const Network& network, bool exact = false) {
-  return relational(network, exact, true);
-}
+CorrelationFamily linked(const Network& network, bool exact = false);
 
 /// (2 nu / kappa^2 + L)^-nu on the segment graph's Laplacian L, normalised, with nu = 1. Along a
 /// plain road it falls as exp(-sqrt(2) d / length_scale).

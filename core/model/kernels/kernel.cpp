@@ -18,32 +18,20 @@ class ScaledKernel final : public Kernel {
   ScaledKernel(std::shared_ptr<const Correlation> correlation, double signal_sd, double local_sd)
       : correlation_(std::move(correlation)),
         signal_(signal_sd * signal_sd),
-        variance_(signal_ + local_sd * local_sd) {}
+        local_(local_sd * local_sd) {}
 
   std::size_t size() const override { return correlation_->size(); }
-  double variance(SegmentIndex) const override { return variance_; }
+  double variance(SegmentIndex) const override { return signal_ + local_; }
 
   void fill(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
             std::span<double> out) const override {
-    correlation_->fill(rows, columns, out);
-    Eigen::Map<Eigen::MatrixXd> block(out.data(), rows.size(), columns.size());
-    block *= signal_;
-    correlation_->add_local(rows, columns, variance_ - signal_, out);
-    // Few columns are also rows, and this filter spares the others the search.
-    std::bitset<kFilterBits> maybe_row;
-    for (const SegmentIndex row : rows) maybe_row.set(row % kFilterBits);
-    for (std::size_t j = 0; j < columns.size(); ++j) {
-      if (!maybe_row[columns[j] % kFilterBits]) continue;
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (rows[i] == columns[j]) block(i, j) = variance_;
-      }
-    }
+    correlation_->fill_covariance(rows, columns, {signal_, local_}, out);
   }
 
  private:
   std::shared_ptr<const Correlation> correlation_;
   double signal_;
-  double variance_;
+  double local_;
 };
 
 class TabledKernel final : public Kernel {
@@ -77,6 +65,24 @@ class TabledKernel final : public Kernel {
 };
 
 }  // namespace
+
+void Correlation::fill_covariance(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, Variances variances, std::span<double> out) const {
+  fill(rows, columns, out);
+  Eigen::VectorXd::Map(out.data(), std::ssize(rows) * std::ssize(columns)) *= variances.signal;
+  add_local(rows, columns, variances.local, out);
+}
+
+void Correlation::add_local(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, double variance, std::span<double> out) const {
+  // Few columns are also rows, and this filter spares the others the search.
+  std::bitset<kFilterBits> maybe_row;
+  for (const SegmentIndex row : rows) maybe_row.set(row % kFilterBits);
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    if (!maybe_row[columns[j] % kFilterBits]) continue;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i] == columns[j]) out[i + j * rows.size()] += variance;
+    }
+  }
+}
 
 std::shared_ptr<const Kernel> make_kernel(std::shared_ptr<const Correlation> correlation,
                                           double signal_sd_kmh, double local_sd_kmh,

@@ -35,8 +35,7 @@ void set_error_bars(PriorMoments& moments, bool is_fitted) {
 }  // namespace
 
 LearnedModel::LearnedModel(const Network& network, const Prior& common,
-                           std::vector<Observation> sample, const LearningBudget& budget,
-                           Tabled tabled)
+                           std::vector<Observation> sample, const LearningBudget& budget)
     : network_(network), common_(common) {
   prior_.kernel = common.kernel;
   prior_.profile = common.profile;
@@ -57,7 +56,7 @@ LearnedModel::LearnedModel(const Network& network, const Prior& common,
     if (!learning.usual_speeds) return;
     usual_speeds_.reset();
     const std::vector<Residual> residuals = residuals_of(sample);
-    usual_speeds_.emplace(learning.kinds->of(network, common.free_flow_kmh))
+    usual_speeds_.emplace(learning.kinds->of(network, common))
         .learn_kinds(prior_, residuals);
   };
 
@@ -66,7 +65,7 @@ LearnedModel::LearnedModel(const Network& network, const Prior& common,
                         *learning.correlation(parameters_.length_scale_m), parameters_);
   if (!faults_.empty()) learn_kinds();
   if (!is_complete(learning.fixed))
-    learn_parameters(batches_of(sample, budget.batch_size), budget, tabled);
+    learn_parameters(batches_of(sample, budget.batch_size), budget);
   if (usual_speeds_ && prior_.time_scale_s != kForever) {
     std::vector<Residual> residuals = residuals_of(sample);
     for (Residual& residual : residuals) residual.value += usual(residual.segment);
@@ -101,8 +100,7 @@ std::vector<Batch> LearnedModel::batches_of(std::span<const Observation> sample,
   return batches;
 }
 
-void LearnedModel::learn_parameters(std::vector<Batch> batches, const LearningBudget& budget,
-                                    Tabled tabled) {
+void LearnedModel::learn_parameters(std::vector<Batch> batches, const LearningBudget& budget) {
   const OnlineLearning& learning = *common_.learning;
   const std::size_t count = std::min(batches.size(), budget.batches);
   std::vector<Batch> chosen(count);
@@ -112,7 +110,7 @@ void LearnedModel::learn_parameters(std::vector<Batch> batches, const LearningBu
                               {.evaluations = budget.evaluations, .tolerance = 2e-3}};
   parameters_ = learn(chosen, learning.correlation, learning.fixed, learning.start, effort);
   prior_.kernel = make_kernel(learning.correlation(parameters_.length_scale_m),
-                              parameters_.signal_sd_kmh, parameters_.local_sd_kmh, tabled);
+                              parameters_.signal_sd_kmh, parameters_.local_sd_kmh, Tabled::never);
   prior_.time_scale_s = parameters_.time_scale_s;
   if (!learning.fixed.nugget_sd_kmh) {
     nugget_factor_ = parameters_.nugget_sd_kmh / learning.start.nugget_sd_kmh;

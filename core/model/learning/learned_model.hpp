@@ -38,7 +38,7 @@ class LearnedModel {
   /// With no sample, or no `common.learning`, it is the common prior. That and the network must
   /// outlive it.
   LearnedModel(const Network& network, const Prior& common, std::vector<Observation> sample = {},
-               const LearningBudget& budget = {}, Tabled tabled = Tabled::never);
+               const LearningBudget& budget = {});
 
   /// The kernel and the temporal length scale. Its profile is the common one, and it has no support
   /// set.
@@ -46,6 +46,9 @@ class LearnedModel {
   const Parameters& parameters() const { return parameters_; }
   const SensorFaults& faults() const { return faults_; }
 
+  /// For its sensor's fault.
+  Reading corrected(AgentId origin, Reading reading) const;
+  double nugget_sd_kmh(const PriorMoments& common) const { return nugget_factor_ * common.nugget_sd_kmh; }
   /// Of the reading corrected for its sensor's fault, from the learned usual speed.
   Residual residual(AgentId origin, const Reading& reading) const;
   /// What to add to a posterior mean of those residuals, to get the common prior's process f.
@@ -59,10 +62,9 @@ class LearnedModel {
                                  double predicted_sd) const;
 
  private:
-  Reading corrected(AgentId origin, Reading reading) const;
   std::vector<Residual> residuals_of(std::span<const Observation> sample) const;
   std::vector<Batch> batches_of(std::span<const Observation> sample, std::size_t size) const;
-  void learn_parameters(std::vector<Batch> batches, const LearningBudget& budget, Tabled tabled);
+  void learn_parameters(std::vector<Batch> batches, const LearningBudget& budget);
 
   const Network& network_;
   const Prior& common_;

@@ -33,7 +33,6 @@ class Covariance {
     const std::size_t entries = space_.size();
     correlation.fill_with_slope(batch.segments, {space_.data(), entries}, {slope_.data(), entries});
     correlation.add_local(batch.segments, batch.segments, local_, {local_space_.data(), entries});
-    local_space_.diagonal().fill(local_);
   }
 
   MatrixXd between(Samples rows, Samples columns) const {

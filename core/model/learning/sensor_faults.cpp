@@ -63,6 +63,7 @@ FleetSums sums_of(std::span<const Batch> batches, std::span<const Eigen::MatrixX
       }
     }
   }
+  sums.erase(kNoSensor);
   std::erase_if(sums,
                 [](const auto& of) { return of.second.count < kModel.faults.fewest_readings; });
   return sums;
@@ -122,6 +123,13 @@ double estimate_bias(const BiasEvidence& evidence, double sd_kmh, double chance)
 
 SensorFaults cross_check(std::span<const Batch> batches, const Correlation& correlation,
                          const Parameters& parameters) {
+  std::map<AgentId, double> counts;
+  for (const Batch& batch : batches) {
+    for (const Sample& sample : batch.samples) counts[sample.origin] += 1;
+  }
+  std::erase_if(counts, [](const auto& of) { return of.first == kNoSensor || of.second < kModel.faults.fewest_readings; });
+  if (counts.size() < kFewestSensors) return {};
+
   std::vector<Eigen::MatrixXd> inverses;
   inverses.reserve(batches.size());
   for (const Batch& batch : batches) {
@@ -129,7 +137,6 @@ SensorFaults cross_check(std::span<const Batch> batches, const Correlation& corr
   }
   std::map<AgentId, double> biases_kmh;
   FleetSums sums = sums_of(batches, inverses, biases_kmh);
-  if (sums.size() < kFewestSensors) return {};
   for (int sweep = 0; sweep < kFaultSweeps; ++sweep) {
     improve_biases(biases_kmh, sums);
     std::erase_if(biases_kmh, [](const auto& bias) { return bias.second == 0; });

@@ -20,6 +20,9 @@ struct BiasEvidence {
 /// `chance`, and otherwise none. It is 0 unless a bias is the likelier.
 double estimate_bias(const BiasEvidence& evidence, double sd_kmh, double chance = 1);
 
+/// The origin of a sample that no single sensor made.
+inline constexpr AgentId kNoSensor = ~AgentId{0};
+
 /// What is wrong with one agent's sensor.
 struct SensorFault {
   double bias_kmh = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <Eigen/Cholesky>
 
 #include "core/model/learning/marginal.hpp"
 #include "core/model/tuning.hpp"
@@ -32,30 +33,40 @@ std::map<SegmentIndex, SegmentTally> tally(std::span<const Residual> residuals) 
   return tallies;
 }
 
-RoadKinds::Effects effects_on(SegmentIndex s, const Network& network, double free_flow_kmh) {
+RoadKinds::Effects effects_on(SegmentIndex s, const Network& network, const Prior& common) {
   const Segment& segment = network.segment(s);
+  const Approach approach = common.approaches.empty() ? Approach() : common.approaches[s];
   std::size_t next = 1;
   const auto among = [&next](std::size_t levels, double level) {
     next += levels;
     return static_cast<std::uint8_t>(next - levels + std::clamp(level, 0.0, levels - 1.0));
   };
-  return {0,
+  // A junction's delay slows a short road most.
+  const int length = segment.length_m < 40 ? 0 : segment.length_m < 120 ? 1 : 2;
+  const auto by_length = [&](std::size_t levels, int level) { return among(3 * levels, 3 * level + length); };
+  const PriorMoments usual = common.profile->at(s, 0);
+  return {{0,
           among(8, static_cast<int>(segment.road_class)),
-          among(14, free_flow_kmh / 10 + 0.5),
+          among(14, common.free_flow_kmh[s] / 10 + 0.5),
           among(7, std::logb(segment.length_m / 6)),
           among(3, segment.lanes - 1),
           among(4, network.successors(s).size()),
-          among(4, network.predecessors(s).size())};
+          among(4, network.predecessors(s).size()),
+          by_length(6, static_cast<int>(approach.control)),
+          by_length(3, approach.to_signal_m < 40 ? 0 : approach.to_signal_m < 120 ? 1 : 2),
+          by_length(2, approach.goes_straight_on ? 1 : 0),
+          by_length(2, approach.comes_straight_in ? 1 : 0)},
+          static_cast<float>((kModel.guess.usual_share * common.free_flow_kmh[s] - usual.mean_kmh) / usual.scale)};
 }
 
 }  // namespace
 
 std::span<const RoadKinds::Effects> RoadKinds::of(const Network& network,
-                                                  std::span<const double> free_flow_kmh) {
+                                                  const Prior& common) {
   std::call_once(found_, [&] {
     effects_.reserve(network.size());
     for (SegmentIndex s = 0; s < network.size(); ++s)
-      effects_.push_back(effects_on(s, network, free_flow_kmh[s]));
+      effects_.push_back(effects_on(s, network, common));
   });
   return effects_;
 }
@@ -63,19 +74,23 @@ std::span<const RoadKinds::Effects> RoadKinds::of(const Network& network,
 void UsualSpeeds::learn_kinds(const Prior& prior, std::span<const Residual> residuals) {
   // Variances are in units of the process's.
   Eigen::MatrixXd precision = Eigen::MatrixXd::Identity(kEffects, kEffects) /
-                              (kModel.learning.kind_share * kModel.learning.kind_share);
+                              std::pow(kModel.learning.kind_share, 2);
   precision(0, 0) = 1 / (kModel.learning.all_roads_share * kModel.learning.all_roads_share);
+  precision(kEffects - 1, kEffects - 1) = prior.kernel->variance(0) / std::pow(kModel.learning.delay_share, 2);
   Eigen::VectorXd information = Eigen::VectorXd::Zero(kEffects);
   for (const auto& [s, of] : tally(residuals)) {
     const double weight = 1 / (1 + of.noise_of_mean() / prior.kernel->variance(s));
     const RoadKinds::Effects& effects = kinds_[s];
-    for (const std::size_t a : effects) {
+    constexpr std::size_t kDelay = kEffects - 1;
+    for (const std::size_t a : effects.kinds) {
       information[a] += weight * of.mean();
-      for (const std::size_t b : effects) precision(a, b) += weight;
+      for (const std::size_t b : effects.kinds) precision(a, b) += weight;
+      precision(kDelay, a) = precision(a, kDelay) += weight * effects.delay;
     }
+    information[kDelay] += weight * effects.delay * of.mean();
+    precision(kDelay, kDelay) += weight * effects.delay * effects.delay;
   }
-  Eigen::VectorXd::Map(effects_.data(), kEffects) =
-      positive_definite_inverse(precision) * information;
+  Eigen::VectorXf::Map(effects_.data(), kEffects) = precision.llt().solve(information).cast<float>();
 }
 
 void UsualSpeeds::learn_segments(const Prior& prior, std::span<const Residual> residuals) {
@@ -85,17 +100,17 @@ void UsualSpeeds::learn_segments(const Prior& prior, std::span<const Residual> r
     const double uncertainty = 1 / visits + of.noise_of_mean() / prior.kernel->variance(s);
     const double offset =
         (of.mean() - at(s)) /
-        (1 + uncertainty / (kModel.learning.segment_share * kModel.learning.segment_share));
-    of_segment_.emplace(s, offset);
-    maybe_read_[s % kFilterBits] = true;
+        (1 + uncertainty / std::pow(kModel.learning.segment_share, 2));
+    of_read_.push_back(static_cast<float>(at(s) + offset));
+    read_.add(s);
   }
 }
 
 double UsualSpeeds::at(SegmentIndex s) const {
-  const auto own = maybe_read_[s % kFilterBits] ? of_segment_.find(s) : of_segment_.end();
-  double offset = own == of_segment_.end() ? 0 : own->second;
-  for (const std::size_t effect : kinds_[s]) offset += effects_[effect];
-  return offset;
+  if (const auto number = read_.find(s)) return of_read_[*number];
+  float offset = 0;
+  for (const std::size_t effect : kinds_[s].kinds) offset += effects_[effect];
+  return offset + kinds_[s].delay * effects_.back();
 }
 
 }  // namespace roadsense

@@ -1,23 +1,28 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <mutex>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "core/model/residual.hpp"
+#include "core/road/segment_numbers.hpp"
 
 namespace roadsense {
 
 /// Which of UsualSpeeds' effects bear on each segment. The first model that asks works it out.
 class RoadKinds {
  public:
-  using Effects = std::array<std::uint8_t, 7>;
+  struct Effects {
+    /// Each counts in full.
+    std::array<std::uint8_t, 11> kinds{};
+    /// The weight of the last effect: what the prior has taken off for junctions, which may be too
+    /// much or too little.
+    float delay = 0;
+  };
 
-  std::span<const Effects> of(const Network& network, std::span<const double> free_flow_kmh);
+  std::span<const Effects> of(const Network& network, const Prior& common);
 
  private:
   std::once_flag found_;
@@ -27,8 +32,9 @@ class RoadKinds {
 /// By how much each segment usually runs above the prior mean, in the units of the process f.
 class UsualSpeeds {
  public:
-  /// Of class, speed limit, length, lanes, turns out and turns in, after one for all roads.
-  static constexpr std::size_t kEffects = 1 + 8 + 14 + 7 + 3 + 4 + 4;
+  /// One for all roads; those of class, speed limit, length, lanes, turns out and turns in; those of
+  /// control, a signal ahead, going straight on and coming straight in, each by shortness; and the delay's.
+  static constexpr std::size_t kEffects = 1 + 8 + 14 + 7 + 3 + 4 + 4 + 3 * (6 + 3 + 2 + 2) + 1;
 
   /// Nothing is learned yet. `kinds` must outlive it.
   explicit UsualSpeeds(std::span<const RoadKinds::Effects> kinds) : kinds_(kinds) {}
@@ -42,13 +48,11 @@ class UsualSpeeds {
   double at(SegmentIndex s) const;
 
  private:
-  static constexpr std::size_t kFilterBits = 1U << 15U;
-
   std::span<const RoadKinds::Effects> kinds_;
-  std::array<double, kEffects> effects_{};
-  std::unordered_map<SegmentIndex, double> of_segment_;
-  /// By the low bits of the index. It spares most segments of a large network the search.
-  std::bitset<kFilterBits> maybe_read_;
+  std::array<float, kEffects> effects_{};
+  /// The segments that were read, and by their numbers the whole of their offsets.
+  SegmentNumbers read_;
+  std::vector<float> of_read_;
 };
 
 }  // namespace roadsense

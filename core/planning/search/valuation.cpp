@@ -13,7 +13,8 @@ double Valuation::rough_utility(const AgentView& agent, SegmentIndex s) const {
 }
 
 double planning_weight(const AgentView& agent, SegmentIndex s) {
-  return std::pow(agent.weight(s), kPlanner.utility.weight_power);
+  const double weight = agent.weight(s);
+  return weight == 1 ? 1 : std::pow(weight, kPlanner.utility.weight_power);
 }
 
 double variance_since_visit(const AgentView& agent, SegmentIndex s) {

@@ -79,10 +79,6 @@ class EdgeData {
     screen_.report(warn_);
     const Times times = row_times(intervals_, source_.file);
     SpeedTable table = collector_.finish(times, true);
-    for (std::size_t pause = intervals_.size(); pause < times.seconds.size(); ++pause) {
-      table.pauses.push_back(std::ranges::lower_bound(table.times_s, times.seconds[pause]) -
-                             table.times_s.begin());
-    }
     if (table.detectors.empty())
       throw InputError(source_.file, 0, "no edge of the network has a speed in any interval");
     table.end_s = end_s_;

@@ -62,12 +62,11 @@ TEST_CASE("with frozen traffic and every segment in the support set, all methods
   }
 }
 
-TEST_CASE("one agent alone, and a fleet that shares raw readings, are exact on changing traffic") {
+TEST_CASE("one agent alone is exact on changing traffic") {
   for (std::uint64_t seed = 1; seed <= 4; ++seed) {
     Town town(seed);
     check_equal(town, {"local", 1}, "full");
     check_equal(town, {"d2fas-plus", 1}, "full");
-    check_equal(town, {"raw", 3}, "full", 25);
   }
 }
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/fusion/district/learner.hpp"
+#include "core/fusion/raw/entry_learner.hpp"
 #include "core/model/learning/learned_model.hpp"
 #include "core/model/profiles.hpp"
 #include "tests/core/fusion/trial.hpp"
@@ -74,7 +74,7 @@ const LearnedModel& model_of(Trial& fleet, AgentId agent = 0) {
 }  // namespace
 
 TEST_CASE("a fleet learns how each kind of road runs, and how little it varies") {
-  for (const char* method : {kLearning, "full"}) {
+  for (const char* method : {kLearning, "raw", "full"}) {
     CAPTURE(std::string(method));
     LearningTown town;
     Trial fleet(town, {method, kLearners});
@@ -102,8 +102,8 @@ TEST_CASE("stated parameters stay as they are") {
 TEST_CASE("what an agent learns follows from the entries that it holds, however they came") {
   LearningTown town;
   town.prior.districts = {.segments = 8, .entries = 16};
-  Trial prompt(town, {.method = kLearning, .agents = kLearners, .gossip = false});
-  Trial shuffled(town, {.method = kLearning, .agents = kLearners, .gossip = false});
+  Trial prompt(town, {.method = "raw", .agents = kLearners, .gossip = false});
+  Trial shuffled(town, {.method = "raw", .agents = kLearners, .gossip = false});
   std::vector<std::pair<SharedMessage, AgentId>> late;
   for (int step = 0; step < 20; ++step) {
     const Readings readings = town.drive(step);
@@ -133,7 +133,7 @@ TEST_CASE("what an agent learns depends neither on the radio's settings nor on t
       table.add(log.range_of(origin));
     }
     const auto learned = [&](std::size_t agents, const RadioOptions& radio) {
-      fusion::Learner learner({town.network, town.prior, agents, 0, radio, kStepSeconds}, log);
+      fusion::EntryLearner learner({town.network, town.prior, agents, 0, radio, kStepSeconds}, log);
       const auto model = learner.model_from(table, 30 * kStepSeconds).model;
       return std::pair(model->parameters().local_sd_kmh, model->usual(1));
     };
@@ -144,10 +144,10 @@ TEST_CASE("what an agent learns depends neither on the radio's settings nor on t
   }
 }
 
-TEST_CASE("with room for every entry, d2fas-district learns what full does") {
+TEST_CASE("with room for every entry, raw learns what full does") {
   LearningTown town;
   town.prior.districts.entries = 400;
-  Trial fleet(town, {kLearning, kLearners});
+  Trial fleet(town, {"raw", kLearners});
   Trial exact(town, {"full", kLearners});
   for (int step = 0; step < 25; ++step) {
     const Readings readings = town.drive(step);

@@ -29,6 +29,8 @@ std::vector<Message> one_of_each_kind() {
        Entries{{{2, 5, 7}, {300, 0, 1}}, {{30, 9, 41.5, 9}, {47.25, 1, NAN, 9}, {60, 2, 3, 4}}}},
       {9, 60, TableStatus{0xFFFF'FFFF'FFFF'FFFF, 300}},
       {kFirstStation, 60, EntryRequest{4, {{1, 0, 200}, {1, 205, 206}}}},
+      {11, 60, SegmentSummaries{{{2, 0, false, 0, -40}, {2, 1, true}}, {{1, 300, true, 7, 900, -3, 5}}, {{0, 127}, {1, 0}, {400, 3}}}},
+      {12, 60, SummaryRequest{kFirstStation, {{3, {255, 0, 7}}, {0, {}}}}},
       {10, 60, Closures{{30, 4, true}}},
       {7, 60, FusionNote{{1, {}, {-INFINITY}}}}};
 }
@@ -89,6 +91,8 @@ TEST_CASE("an intact message with impossible content is refused") {
                             {1, 60, Summary{60, {4, 1, NAN}, {0, 0}}},
                             {1, 60, RawResiduals{0, {{50, 1, 0, 0}}}},
                             {1, 60, Walk{10}},
+                            {1, 60, SegmentSummaries{{{10}}}},
+                            {1, 60, SegmentSummaries{{{.segment = 1, .noise = 5000}}}},
                             {1, 60, Entries{{{2, 5, 7}}, {{30, 9, 41.5, 9}}}},
                             {1, 60, Entries{{{2, 5, 6}}, {{30, 10, 41.5, 9}}}},
                             {1, 60, EntryRequest{4, {{1, 5, 9}, {1, 0, 2}}}},

@@ -82,10 +82,10 @@ TEST_CASE("with every message lost, d2fas-plus equals local") {
   }
 }
 
-TEST_CASE("a raw reading that is heard twice counts once") {
+TEST_CASE("a reading that its keeper hears twice counts once") {
   Town town(1);
-  Trial once(town, {"raw", 3});
-  Trial twice(town, {"raw", 3});
+  Trial once(town, {"regional", 3});
+  Trial twice(town, {"regional", 3});
   for (int step = 0; step < 20; ++step) {
     const Readings readings = town.draw(3, step);
     once.step(readings, step);
@@ -97,10 +97,10 @@ TEST_CASE("a raw reading that is heard twice counts once") {
   CHECK_EQ(gap(once.maps(), twice.maps()), 0);
 }
 
-TEST_CASE("raw readings that are overtaken on the radio still count") {
+TEST_CASE("readings that are overtaken on their way to a keeper still count") {
   Town town(1, {.time_scale_s = kForever});
-  Trial prompt(town, {"raw", 2});
-  Trial overtaken(town, {"raw", 2});
+  Trial prompt(town, {"regional", 2});
+  Trial overtaken(town, {"regional", 2});
   std::vector<std::pair<SharedMessage, AgentId>> late;
   for (int step = 0; step < 20; ++step) {
     const Readings readings = town.draw(2, step);
@@ -111,6 +111,7 @@ TEST_CASE("raw readings that are overtaken on the radio still count") {
     });
   }
   for (const auto& copy : late) overtaken.nodes[copy.second]->hear(copy.first);
+  for (Trial* trial : {&prompt, &overtaken}) trial->step(Readings(2), 20);
   CHECK_LT(gap(prompt.maps(), overtaken.maps()), 1e-9);
 }
 

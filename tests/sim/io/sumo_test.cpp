@@ -122,8 +122,6 @@ TEST_CASE(
     <interval begin="600" end="660"><edge id="on" speed="5"/></interval>
     <interval begin="0" end="60"><edge id="on" speed="10"/></interval>)"));
   CHECK(rows_of(table) == "0: 36\n60: -\n600: 18\n");
-  for (const double time_s : {0, 59, 600, 659}) CHECK(table.gaps_are_empty_at(time_s));
-  for (const double time_s : {-1, 60, 599, 660}) CHECK_FALSE(table.gaps_are_empty_at(time_s));
 }
 
 TEST_CASE("edgeData: a lane that is closed to cars does not count") {
@@ -171,7 +169,7 @@ TEST_CASE("edgeData: a table says what the XML does, under each of SUMO's header
                               "\n0.00;60.00;out;on;9.00;10.00\n0.00;60.00;out;-1#0;0.00;\n"
                               "90.00;150.00;out;-1#0;5.00;5.00\n");
     CHECK(rows_of(table) == "0: - 36\n60: - -\n90: 18 -\n");
-    CHECK(table.gaps_are_empty_at(30));
+    CHECK(table.gaps_are_empty_roads);
   }
   CHECK(rows_of(files.speeds(map,
                              "interval_begin;interval_end;interval_id;edge_id;lane_id;"

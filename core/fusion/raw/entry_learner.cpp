@@ -1,18 +1,14 @@
-#include "core/fusion/district/learner.hpp"
+#include "core/fusion/raw/entry_learner.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-#include "core/base/step_time.hpp"
 #include "core/model/tuning.hpp"
 
 namespace roadsense::fusion {
 namespace {
-
-/// A kernel's table pays only while the agents have few models between them.
-constexpr std::size_t kMostAgentsWithTables = 16;
 
 /// Each origin's place in a fixed shuffle, whose first few seldom change as a table grows.
 std::vector<std::uint64_t> ranks_of(std::span<const EntryRange> held) {
@@ -45,49 +41,28 @@ void keep_some_origins(std::vector<EntryRange>& held, std::vector<std::uint64_t>
 
 }  // namespace
 
-Learner::Learner(const FusionSetting& setting, const EntryLog& log)
-    : network_(setting.network),
-      prior_(setting.prior),
-      log_(log),
-      is_offline_(setting.step_s == 0),
-      tabled_(setting.agents <= kMostAgentsWithTables ? Tabled::if_small : Tabled::never),
-      common_(std::make_shared<LearnedModel>(network_, prior_)) {}
-
-void Learner::next_step() {
-  current_ = 1 - current_;
-  models_[current_].clear();
-}
-
-KeyedModel Learner::model_from(const EntryTable& table, double time_s) {
-  if (!prior_.learning) return {common_};
+KeyedModel EntryLearner::model_from(const EntryTable& table, double time_s) {
+  if (!models_.learns()) return models_.common();
   std::vector<EntryRange> held = table.ranges();
   std::vector<std::uint64_t> ranks = ranks_of(held);
   const bool is_lean = !is_offline_ && ranks.size() > kModel.learning.many_origins;
   const LearningBudget& budget = is_lean ? kModel.learning.lean : kModel.learning.full;
   keep_some_origins(held, std::move(ranks), budget);
   keep_settled(held, time_s);
-  if (count_of(held) < kModel.learning.fewest_readings) return {common_};
+  if (count_of(held) < kModel.learning.fewest_readings) return models_.common();
   std::uint64_t key = is_lean ? 1 : 0;
   for (const EntryRange& range : held) {
     key += hash_of(range.origin, range.end) - hash_of(range.origin, range.first);
   }
-  const auto learn = [&] {
-    return std::make_shared<const LearnedModel>(network_, prior_, sample_of(held, budget.readings),
-                                                budget, tabled_);
-  };
-  return {models_[current_].get(key, [&] { return models_[1 - current_].get(key, learn); }), key};
+  return models_.learn(key, [&] { return sample_of(held, budget.readings); }, budget);
 }
 
-void Learner::keep_settled(std::vector<EntryRange>& held, double time_s) const {
+void EntryLearner::keep_settled(std::vector<EntryRange>& held, double time_s) const {
   double oldest_s = time_s;
   for (const EntryRange& range : held) {
     oldest_s = std::min(oldest_s, log_.at(range.origin, range.first).time_s);
   }
-  double until_s = std::floor(time_s / kHourS) * kHourS;
-  for (double age_s = kModel.learning.first_after_s; oldest_s + age_s <= time_s;
-       age_s *= kModel.learning.growth) {
-    until_s = std::max(until_s, oldest_s + age_s);
-  }
+  const double until_s = last_learning_s(oldest_s, time_s);
   for (EntryRange& range : held) {
     for (std::uint32_t settled = range.first; settled < range.end;) {
       const std::uint32_t middle = std::midpoint(settled, range.end);
@@ -101,7 +76,7 @@ void Learner::keep_settled(std::vector<EntryRange>& held, double time_s) const {
 }
 
 /// Every origin gives the same share of its entries: half its newest, half spread over the rest.
-std::vector<Observation> Learner::sample_of(const std::vector<EntryRange>& held,
+std::vector<Observation> EntryLearner::sample_of(const std::vector<EntryRange>& held,
                                             std::size_t most) const {
   const std::size_t total = count_of(held);
   std::vector<Observation> sample;

@@ -1,4 +1,4 @@
-// d2fas-district: an agent broadcasts its new entries, and gossips for those that it lacks.
+// raw: an agent broadcasts its new entries, and gossips for those that it lacks.
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -6,9 +6,11 @@
 
 #include "core/base/step_time.hpp"
 #include "core/fusion/district/district_belief.hpp"
-#include "core/fusion/district/packing.hpp"
+#include "core/fusion/raw/packing.hpp"
 #include "core/fusion/methods.hpp"
 #include "core/model/tuning.hpp"
+#include "core/fusion/raw/entry_learner.hpp"
+#include "core/fusion/raw/held_entries.hpp"
 
 namespace roadsense::fusion {
 namespace {
@@ -35,7 +37,7 @@ double lifetime_of(const FusionSetting& setting) {
   return setting.step_s * std::min(steps, std::max(kMostEntries / agents, 32.0));
 }
 
-class DistrictFleet final : public FleetFusion {
+class RawFleet final : public FleetFusion {
  public:
   /// What a table becomes by messages that all agents heard, and what else those said.
   struct Heard {
@@ -43,11 +45,11 @@ class DistrictFleet final : public FleetFusion {
     std::vector<SharedMessage> gossip;
   };
 
-  explicit DistrictFleet(const FusionSetting& given)
+  explicit RawFleet(const FusionSetting& given)
       : radio(given.radio),
         log(given.network.size()),
         districts_(given.network, *given.prior.kernel, given.prior.districts),
-        setting_{given.prior, districts_, log, given.prior.districts.entries},
+        prior_(given.prior),
         learner_(given, log),
         lifetime_s_(lifetime_of(given)) {}
 
@@ -102,14 +104,14 @@ class DistrictFleet final : public FleetFusion {
       KeyedModel learned = learner_.model_from(*table, time_s);
       const std::scoped_lock lock(indexing_);
       if (!std::exchange(is_indexed_, true)) log.index();
-      return std::make_shared<DistrictBelief>(setting_, maps_, table, std::move(learned), time_s);
+      return std::make_shared<DistrictBelief>(districts_, maps_, std::make_shared<HeldEntries>(log, table, districts_.most_entries()), std::move(learned), time_s);
     });
   }
 
-  const Prior& prior() const { return setting_.prior; }
+  const Prior& prior() const { return prior_; }
   Entries pack(std::vector<EntryRange> wanted, std::size_t room) const {
     return pack_entries(std::move(wanted), Codec::entries_within(room, radio.precision), log,
-                        setting_.prior);
+                        prior_);
   }
 
   RadioOptions radio;
@@ -119,8 +121,8 @@ class DistrictFleet final : public FleetFusion {
 
  private:
   Districts districts_;
-  DistrictSetting setting_;
-  Learner learner_;
+  const Prior& prior_;
+  EntryLearner learner_;
   double lifetime_s_;
   std::mutex indexing_;
   bool is_indexed_ = false;
@@ -130,9 +132,9 @@ class DistrictFleet final : public FleetFusion {
   Memo<std::uint64_t, DistrictBelief> beliefs_;
 };
 
-class DistrictNode final : public FusionNode {
+class RawNode final : public FusionNode {
  public:
-  DistrictNode(AgentId id, DistrictFleet& fleet) : id_(id), fleet_(fleet) {}
+  RawNode(AgentId id, RawFleet& fleet) : id_(id), fleet_(fleet) {}
 
   void advance_to(double /*time_s*/) override {
     statuses_.clear();
@@ -201,7 +203,7 @@ class DistrictNode final : public FusionNode {
   const Belief& belief() override {
     table();
     const auto belief = fleet_.belief_from(table_);
-    share(belief->table());
+    share(static_cast<const HeldEntries&>(belief->held()).table);
     return *belief;
   }
 
@@ -293,7 +295,7 @@ class DistrictNode final : public FusionNode {
   }
 
   AgentId id_;
-  DistrictFleet& fleet_;
+  RawFleet& fleet_;
   SharedTable table_ = std::make_shared<EntryTable>();
   /// The same table, while no other agent has it.
   EntryTable* unshared_ = nullptr;
@@ -310,18 +312,18 @@ class DistrictNode final : public FusionNode {
   std::optional<AgentId> unanswered_by_;
 };
 
-std::unique_ptr<FusionNode> DistrictFleet::make_node(AgentId id) {
+std::unique_ptr<FusionNode> RawFleet::make_node(AgentId id) {
   if (!is_station(id)) log.add_origin(id);
-  return std::make_unique<DistrictNode>(id, *this);
+  return std::make_unique<RawNode>(id, *this);
 }
 
 }  // namespace
 
-std::unique_ptr<FleetFusion> make_districts(const FusionSetting& setting) {
-  return std::make_unique<DistrictFleet>(setting);
+std::unique_ptr<FleetFusion> make_raw(const FusionSetting& setting) {
+  return std::make_unique<RawFleet>(setting);
 }
 
-double least_bytes_of_districts(const FusionLoad& load) {
+double least_bytes_of_raw(const FusionLoad& load) {
   // Agents that hear the same share one table. Any other's reaches at least to its own id.
   const double tables = load.perfect_radio ? 1 : load.agents / 2;
   return load.agents * (sizeof(Entry) + tables * sizeof(SequenceSet));

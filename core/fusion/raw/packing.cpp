@@ -1,4 +1,4 @@
-#include "core/fusion/district/packing.hpp"
+#include "core/fusion/raw/packing.hpp"
 
 #include <algorithm>
 #include <cmath>

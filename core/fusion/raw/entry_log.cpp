@@ -1,4 +1,4 @@
-#include "core/fusion/district/entry_log.hpp"
+#include "core/fusion/raw/entry_log.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "core/fusion/district/entry_table.hpp"
+#include "core/fusion/raw/entry_table.hpp"
 
 #include <algorithm>
 

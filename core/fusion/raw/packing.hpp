@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/fusion/district/entry_table.hpp"
+#include "core/fusion/raw/entry_table.hpp"
 
 namespace roadsense::fusion {
 

@@ -1,16 +1,10 @@
 #pragma once
 
 #include "core/comms/sequence_set.hpp"
-#include "core/fusion/district/entry_log.hpp"
+#include "core/fusion/raw/entry_log.hpp"
+#include "core/fusion/district/shared_models.hpp"
 
 namespace roadsense::fusion {
-
-/// The output function of SplitMix64.
-inline std::uint64_t mix_bits(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
-  return bits ^ (bits >> 31U);
-}
 
 /// Well mixed, so that a sum over a set of entries identifies the set.
 inline std::uint64_t hash_of(AgentId origin, std::uint32_t number) {

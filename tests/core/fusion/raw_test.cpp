@@ -10,7 +10,7 @@ using namespace roadsense::test;
 
 namespace {
 
-constexpr const char* kDistrict = "d2fas-district";
+constexpr const char* kRaw = "raw";
 constexpr std::size_t kAgents = 5;
 
 bool never(const SharedMessage& /*message*/, AgentId /*to*/) { return false; }
@@ -34,12 +34,12 @@ std::vector<Reading> entries_in(const std::vector<SharedMessage>& messages, bool
 
 }  // namespace
 
-TEST_CASE("with room for every entry, d2fas-district equals full") {
+TEST_CASE("with room for every entry, raw equals full") {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     CAPTURE(seed);
     Town town(seed, {.time_scale_s = seed % 4 == 0 ? kForever : 900});
     town.prior.districts = {.segments = 4 * seed, .entries = 400};
-    Trial fleet(town, {kDistrict, 3});
+    Trial fleet(town, {kRaw, 3});
     Trial exact(town, {"full", 3});
     double time_s = 0;
     for (int step = 0; step < 30; ++step, time_s += 120 * town.random.uniform()) {
@@ -63,7 +63,7 @@ TEST_CASE("folding a segment's repeats is exact where nothing fades, or it stand
        {TownOptions{.time_scale_s = kForever}, TownOptions{.length_scale_m = 0.01}}) {
     Town town(1, options);
     town.prior.districts = {.segments = 8, .entries = 30};
-    Trial fleet(town, {kDistrict, kAgents});
+    Trial fleet(town, {kRaw, kAgents});
     Trial exact(town, {"full", kAgents});
     for (int step = 0; step < 60; ++step) {
       const Readings readings = town.draw(kAgents, 60.0 * step);
@@ -79,8 +79,8 @@ TEST_CASE("entries give the same belief in any order, and however often they com
     CAPTURE(seed);
     Town town = cramped_town(seed);
     Random& random = town.random;
-    Trial prompt(town, {kDistrict, kAgents});
-    Trial shuffled(town, {.method = kDistrict, .agents = kAgents, .gossip = false});
+    Trial prompt(town, {kRaw, kAgents});
+    Trial shuffled(town, {.method = kRaw, .agents = kAgents, .gossip = false});
     std::vector<std::pair<SharedMessage, AgentId>> late;
     for (int step = 0; step < 30; ++step) {
       const Readings readings = town.draw(kAgents, 60.0 * step);
@@ -102,8 +102,8 @@ TEST_CASE("gossip makes up for loss, and heals a partition") {
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     CAPTURE(seed);
     Town town = cramped_town(seed);
-    Trial perfect(town, {kDistrict, kAgents});
-    Trial parted(town, {kDistrict, kAgents});
+    Trial perfect(town, {kRaw, kAgents});
+    Trial parted(town, {kRaw, kAgents});
     // Long enough for the first entries to expire on the way.
     for (int step = 0; step < 150; ++step) {
       const Readings readings = step < 135 ? town.draw(kAgents, 60.0 * step) : Readings(kAgents);
@@ -124,7 +124,7 @@ TEST_CASE("news travels with a car, and only what is lacked is sent") {
   };
   for (const bool gossip : {true, false}) {
     const Town town(1);
-    Trial fleet(town, {.method = kDistrict, .agents = 3, .gossip = gossip});
+    Trial fleet(town, {.method = kRaw, .agents = 3, .gossip = gossip});
     fleet.step({{{0, 4, 10, 1}}, {}, {}}, 0, between(0, 2));
     fleet.step({{{60, 5, 10, 1}}, {}, {}}, 60, between(0, 1));
     fleet.step(Readings(3), 120, between(1, 2));
@@ -138,7 +138,7 @@ TEST_CASE("news travels with a car, and only what is lacked is sent") {
 
 TEST_CASE("under a budget, the newest readings of different roads go first") {
   const Town town(1);
-  Trial fleet(town, {kDistrict, 2});
+  Trial fleet(town, {kRaw, 2});
   const std::vector<SegmentIndex> route{1, 2, 3, 4, 5, 6, 6, 6};
   double time_s = 0;
   for (const SegmentIndex s : route) {
@@ -156,7 +156,7 @@ TEST_CASE("under a budget, the newest readings of different roads go first") {
 
 TEST_CASE("a table stops growing, even where nothing fades") {
   Town town(1, {.time_scale_s = kForever});
-  Trial fleet(town, {.method = kDistrict, .agents = kAgents, .step_s = 1});
+  Trial fleet(town, {.method = kRaw, .agents = kAgents, .step_s = 1});
   std::uint64_t held = 0;
   for (int step = 0; step < 2000; ++step) {
     fleet.step(town.draw(kAgents, step), step);
@@ -169,7 +169,7 @@ TEST_CASE("a table stops growing, even where nothing fades") {
 TEST_CASE("a district far from every reading learns how the city is doing") {
   Town town(1, {.segments = 400, .length_scale_m = 1e5});
   town.prior.districts = {.segments = 8, .entries = 8};
-  Trial fleet(town, {kDistrict, 1});
+  Trial fleet(town, {kRaw, 1});
   fleet.step({{{0, 0, -20, 1}}}, 0);
   const std::vector<Map> maps = fleet.maps();
   for (const Estimate& estimate : maps[0]) CHECK_LT(estimate.mean, -10);
