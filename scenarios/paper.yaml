@@ -12,7 +12,11 @@ model: {kernel: relational, support: 64, learn: false, tails: normal, usual: pla
 fusion: d2fas
 policy: {name: max-entropy, walk_length: 2, epsilon: 0.1}
 compare:
+  metric: final_agent_rmse
   cases:
+    district-4: {fusion: d2fas-district, fleet.agents: 4, model.support: null}
+    district-6: {fusion: d2fas-district, fleet.agents: 6, model.support: null}
+    district-8: {fusion: d2fas-district, fleet.agents: 8, model.support: null}
     d2fas-4: {fusion: d2fas, fleet.agents: 4}
     d2fas-6: {fusion: d2fas, fleet.agents: 6}
     d2fas-8: {fusion: d2fas, fleet.agents: 8}

@@ -65,8 +65,9 @@ std::unique_ptr<CompareResult> compare(const CompareRequest& request, const Cont
   study.plan = make_plan(
       {request.scenario, request.overrides(), request.vary, request.seeds.value_or(kDefaultSeeds)},
       registry, setups, warn);
-  const Metric metric =
-      find_metric(request.metric.empty() ? usual_metric(study.plan) : request.metric, registry);
+  const std::string& named =
+      request.metric.empty() ? study.plan.base.compare.metric : request.metric;
+  const Metric metric = find_metric(named.empty() ? usual_metric(study.plan) : named, registry);
   std::vector<std::size_t> baselines;
   if (!request.baseline.empty()) baselines = find_baselines(study.plan, request.baseline);
   std::optional<Target> target;
@@ -91,7 +92,7 @@ std::unique_ptr<CompareResult> compare(const CompareRequest& request, const Cont
   files.add_table("runs.csv", [&](TableWriter& table) { write_runs(study, table); });
   files.add_table("ranking.csv",
                   [&](TableWriter& table) { write_ranking(study.plan, ranking, table); });
-  files.add_table("curves.csv", [&](TableWriter& table) { write_curves(study, table); });
+  files.add_table("curves.csv", [&](TableWriter& table) { write_curves(study, metric, table); });
   add_study_report(files, {study, ranking, target, {words_of(request), yaml}, result->warnings},
                    setups);
   if (store) files.add_text(RunStore::kManifestName, store->manifest(folder.file_names()));

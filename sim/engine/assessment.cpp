@@ -179,7 +179,10 @@ void Assessment::assess(Snapshot& step, const Fleet& fleet, const FleetBeliefs& 
   segments_.add(step, own_maps, counts);
   if (counts && !std::exchange(is_scoring_, true)) before_scoring_ = truth.totals();
   step.mean_age_s = segments_.mean_age_s();
-  if (counts) travel_.score(step, knowledge);
+  if (counts) {
+    travel_.score(step, knowledge);
+    travel_.score_real_trips(step, knowledge, truth);
+  }
   for (TrafficIncident& incident : truth.take_new_incidents()) {
     incidents_.begin(std::move(incident.queue), incident.generated);
   }

@@ -1,6 +1,7 @@
 #include <chrono>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "core/base/interrupt.hpp"
 #include "core/base/parallel.hpp"
@@ -88,6 +89,9 @@ class Simulation::State {
     fleet_.start_and_end_trips();
     agent_steps_ += fleet_.live().size();
     fuse(sensors_.read(fleet_, *traffic_, snapshot_));
+    const std::size_t computers = scenario_.fusion.central ? 1 : exchange_->live().size();
+    snapshot_.car_s += (fusion_s_ - std::exchange(snapshot_.fusion_s, fusion_s_)) /
+                       static_cast<double>(std::max<std::size_t>(computers, 1));
     groups_.add(snapshot_.observations, fleet_);
     const CommonKnowledge common{
         .network = network_,
@@ -134,6 +138,7 @@ class Simulation::State {
   RunSummary summary() const {
     RunSummary summary{.seconds = {{"setup", setup_->seconds},
                                    {"fusion", fusion_s_},
+                                   {"car", snapshot_.car_s},
                                    {"planning", planning_s_},
                                    {"total", setup_->seconds + stepping_s_}},
                        .group_sizes = tally_.group_sizes,

@@ -86,8 +86,8 @@ std::span<const Metric> known_metrics() {
       {"incidents", "Incidents that began"},
       {"incidents_missed", "Incidents that no car saw"},
       {"incident_delay", "Mean time until an incident was seen, if it was", "s"},
-      {"timed_routes", "Times that a route was scored"},
-      {"travel_time", "Mean true time of those routes", "s"},
+      {"timed_routes", "Trips whose time was scored"},
+      {"travel_time", "Mean true time of those trips", "s"},
       {"travel_time_error", "Error of a car's travel times, as a share of the true ones"},
       {"travel_time_bias", "Share by which a car's travel times are too long", "", nominal},
       {"routing_loss", "Share of time lost by routing on a car's map"},
@@ -134,6 +134,7 @@ std::span<const Metric> known_metrics() {
       {"capped_searches", "Joint searches that were cut short"},
       {"seconds.setup", "Time to read the data and learn the model", "s"},
       {"seconds.fusion", "Time spent on fusion", "s"},
+      {"seconds.car", "One car's part of that, or all of it for a central method", "s"},
       {"seconds.planning", "Time spent on planning", "s"},
       {"seconds.total", "Time in all", "s"},
   };

@@ -39,8 +39,10 @@ double mean_correlation(const Kernel& kernel, std::span<const SegmentIndex> rout
   return pairs > 0 ? std::clamp(sum / pairs, 0.0, 1.0) : 0;
 }
 
-/// Each road keeps its own distribution, and one normal draw that all share ties them together.
-std::vector<double> drawn_times_s(std::span<const RoadTime> roads, double correlation) {
+/// Each road keeps its own distribution, and one normal draw that all share ties them together. The
+/// driver's luck at the junctions, whose log has `trip_sd`, comes on top.
+std::vector<double> drawn_times_s(std::span<const RoadTime> roads, double correlation,
+                                  double trip_sd) {
   Random random(0, "route times");
   std::vector<double> times_s(kDraws);
   for (double& time_s : times_s) {
@@ -49,6 +51,7 @@ std::vector<double> drawn_times_s(std::span<const RoadTime> roads, double correl
       const double z = shared + std::sqrt(1 - correlation) * random.normal();
       time_s += road.quantile_s(std::erfc(-z / std::numbers::sqrt2) / 2);
     }
+    time_s *= std::exp(trip_sd * random.normal());
   }
   return times_s;
 }
@@ -102,15 +105,20 @@ RouteTime time_route(const Network& network, const Prior& prior, const Field& fi
   RouteTime route{quickest_route(network, stops, [&](auto s) { return time_on(s).expected_s(); })};
   std::vector<RoadTime> roads;
   std::vector<double> spreads_s;
+  double luck_variance = 0;
   for (const SegmentIndex s : route.segments) {
     const RoadTime& road = roads.emplace_back(time_on(s));
     spreads_s.push_back(road.quantile_s(0.9) - road.quantile_s(0.1));
     route.length_m += network.segment(s).length_m;
     route.free_flow_s += time_at_speed_s(network.segment(s).length_m, prior.free_flow_kmh[s]);
     route.expected_s += road.expected_s();
+    if (!prior.approaches.empty())
+      luck_variance += prior.approaches[s].crossing_variance * std::pow(road.expected_s(), 2);
   }
   const std::vector<double> times_s =
-      drawn_times_s(roads, mean_correlation(*prior.kernel, route.segments, spreads_s));
+      drawn_times_s(roads, mean_correlation(*prior.kernel, route.segments, spreads_s),
+                    std::hypot(std::sqrt(luck_variance) / std::max(route.expected_s, 1.0),
+                               kModel.junctions.driver_spread));
   route.low_s = quantile(times_s, 0.025);
   route.high_s = quantile(times_s, 0.975);
   return route;

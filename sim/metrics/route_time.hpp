@@ -42,7 +42,7 @@ struct RouteTime {
   double length_m = 0;
   double free_flow_s = 0;
   double expected_s = 0;
-  /// The 95% interval.
+  /// The 95% interval of a single vehicle's time.
   double low_s = 0;
   double high_s = 0;
 };

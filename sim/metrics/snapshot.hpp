@@ -52,6 +52,9 @@ struct Snapshot {
   std::vector<Figure> scores;
   /// Since the start.
   std::uint64_t bytes_sent = 0;
+  /// Likewise: the time spent on fusion, and one car's part of it.
+  double fusion_s = 0;
+  double car_s = 0;
   /// The age of the fleet's last reading, as a mean over the steps so far. NaN where there is none.
   std::vector<double> mean_age_s;
 };

@@ -1,18 +1,23 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
 #include "core/model/prior.hpp"
 #include "core/road/road_area.hpp"
+#include "sim/metrics/drive_through.hpp"
 #include "sim/metrics/fleet_knowledge.hpp"
 #include "sim/metrics/outcomes.hpp"
 #include "sim/metrics/snapshot.hpp"
+#include "sim/traffic/traffic_source.hpp"
 
 namespace roadsense {
 
 /// Holds the travel times of a car's own map against the truth, with another car at each step.
-/// Error and bias are those of the route that is quickest at free flow, which favours no map.
+/// Error and bias are those of the traffic's own trips, where it has vehicles and no route is
+/// listed. Otherwise they are of a drive along the route that is quickest at free flow, which
+/// favours no map.
 class TravelScorer {
  public:
   /// Until a route is listed, routes are drawn anew at up to about 90 of the run's `steps`.
@@ -27,6 +32,8 @@ class TravelScorer {
   /// Its start, segments to pass, and its end. Throws as quickest_route does.
   void add_route(const std::vector<SegmentIndex>& stops);
   void score(const Snapshot& step, const FleetKnowledge& fleet);
+  /// Comes after `score`.
+  void score_real_trips(const Snapshot& step, const FleetKnowledge& fleet, TrafficSource& traffic);
 
   std::vector<Figure> figures() const;
   /// Of the listed routes.
@@ -55,6 +62,23 @@ class TravelScorer {
     Trips as_one() const;
   };
 
+  /// What was foretold of a route, and the drive that will show its true time.
+  struct Forecast {
+    Trips trips;
+    std::vector<DriveThrough::Road> route;
+  };
+  struct UnderWay {
+    Trips trips;
+    DriveThrough drive;
+    /// Its place in `listed_`.
+    std::optional<std::size_t> listed;
+  };
+  struct Totals {
+    Trips pooled;
+    std::vector<Trips> listed;
+
+    void add(const UnderWay& arrived);
+  };
   struct Leg {
     RoadArea area;
     RoadArea::Place end = 0;
@@ -63,15 +87,18 @@ class TravelScorer {
   struct Listed {
     RouteOutcome facts;
     std::vector<Leg> legs;
-    Trips trips;
   };
 
   double free_flow_time_s(SegmentIndex s) const;
   void add_leg(Listed& route, SegmentIndex from, SegmentIndex to) const;
-  std::vector<Trips> drive(const RoadArea& area, std::span<const RoadArea::Place> ends,
-                           bool times_origin, const Snapshot& step,
-                           const FleetKnowledge& fleet) const;
+  std::vector<Forecast> forecast(const RoadArea& area, std::span<const RoadArea::Place> ends,
+                                 bool times_origin, const Snapshot& step,
+                                 const FleetKnowledge& fleet) const;
   void score_drawn(const Snapshot& step, const FleetKnowledge& fleet);
+
+  AgentId turn_of(const Snapshot& step, const FleetKnowledge& fleet) const;
+  /// Drives that are still under way end at the last speeds.
+  Totals totals() const;
 
   const Network& network_;
   const Prior& prior_;
@@ -81,7 +108,13 @@ class TravelScorer {
   std::size_t listed_segments_ = 0;
   /// Each listed route is scored, or a sample drawn, once in this many steps.
   std::size_t period_;
-  Trips pooled_;
+  Totals arrived_;
+  std::vector<UnderWay> under_way_;
+  std::vector<double> last_truth_kmh_;
+  double last_s_ = 0;
+  /// The traffic's own trips: what was foretold of those under way, and the sum of the arrivals.
+  std::map<std::uint64_t, Trips> foretold_;
+  Trips real_;
 };
 
 }  // namespace roadsense

@@ -291,6 +291,8 @@ struct CompareOptions {
   bool every_policy = false;
   /// Midnight of each day.
   std::vector<Instant> days;
+  /// To rank on, unless the command names one. Empty for the usual one.
+  std::string metric;
 };
 
 struct ScoreOptions {

@@ -57,6 +57,14 @@ struct EquippedDrive {
   bool has_ended = false;
 };
 
+/// A trip of the traffic, whose time a map is to foretell.
+struct TimedTrip {
+  std::uint64_t trip = 0;
+  std::vector<SegmentIndex> route;
+  /// From its departure to its arrival, once it has arrived.
+  double time_s = 0;
+};
+
 /// By segment, since the traffic began.
 struct TrafficTotals {
   /// Those that have entered it.
@@ -125,6 +133,11 @@ class TrafficSource {
   virtual Drive drive(AgentId id, RoadPosition position, const Turn& turn) = 0;
   /// Before the first step, those that are on the road.
   virtual std::vector<EquippedDrive> take_equipped() { return {}; }
+
+  /// Begins to time so many of the trips that set out next. None where it has no vehicles.
+  virtual std::vector<TimedTrip> time_next_trips(std::size_t /*count*/) { return {}; }
+  /// Those of them that have arrived since the last call, and kept to their routes.
+  virtual std::vector<TimedTrip> take_timed_trips() { return {}; }
 
   /// The map by which guided drivers choose their ways from the present time on, in km/h by
   /// segment. Until the first, they drive as all others do.

@@ -63,6 +63,7 @@ Binding compare(CompareOptions& o) {
       {"every_policy", flag(o.every_policy).written_if(o.every_policy),
        "Try every policy on each case."},
       {"days", list(o.days, day), "Days to repeat each run on."},
+      {"metric", text(o.metric).written_if(!o.metric.empty()), "The figure to rank on."},
   });
 }
 

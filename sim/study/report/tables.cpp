@@ -100,27 +100,29 @@ void write_runs(const Study& study, TableWriter& table) {
   }
 }
 
-void write_curves(const Study& study, TableWriter& table) {
+void write_curves(const Study& study, const Metric& metric, TableWriter& table) {
   const Plan& plan = study.plan;
   write_keys(table, plan);
   table.row("step", "time", "runs", "observations", "bytes_sent", "agent_rmse", "low", "high",
-            "rmse", "prior_rmse");
+            "rmse", "prior_rmse", "metric", "value", "seconds.fusion", "seconds.car");
   for (std::size_t c = 0; c < plan.combinations.size(); ++c) {
     for (std::size_t step = 0;; ++step) {
-      const auto samples = [&](std::vector<double> Timeline::*series) {
+      const auto samples = [&](std::string_view series) {
         return study.samples(c, [&](const RunRecord& record) {
-          const std::vector<double>& values = record.timeline.*series;
+          const std::span<const double> values = record.timeline.of(series);
           return step < values.size() ? values[step] : kUnmeasured;
         });
       };
-      const auto mean = [&](auto series) { return mean_interval(samples(series)).mean; };
-      const std::size_t runs = count_measured(samples(&Timeline::time_s));
+      const auto mean = [&](std::string_view series) {
+        return mean_interval(samples(series)).mean;
+      };
+      const std::size_t runs = count_measured(samples("time_s"));
       if (runs == 0) break;
-      const Interval own = mean_interval(samples(&Timeline::agent_rmse));
+      const Interval own = mean_interval(samples("agent_rmse"));
       write_choices(table, plan, c);
-      table.row(step, mean(&Timeline::time_s), runs, mean(&Timeline::observations),
-                mean(&Timeline::bytes_sent), own.mean, own.low, own.high, mean(&Timeline::rmse),
-                mean(&Timeline::prior_rmse));
+      table.row(step, mean("time_s"), runs, mean("observations"), mean("bytes_sent"), own.mean,
+                own.low, own.high, mean("rmse"), mean("prior_rmse"), metric.name, mean(metric.name),
+                mean("seconds.fusion"), mean("seconds.car"));
     }
   }
 }

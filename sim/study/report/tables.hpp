@@ -12,7 +12,7 @@ namespace roadsense {
 
 void write_runs(const Study& study, TableWriter& table);
 /// A row for each step of each combination: means over its runs.
-void write_curves(const Study& study, TableWriter& table);
+void write_curves(const Study& study, const Metric& metric, TableWriter& table);
 void write_ranking(const Plan& plan, const Ranking& ranking, TableWriter& table);
 
 /// A table for each group.

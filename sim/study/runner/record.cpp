@@ -1,5 +1,7 @@
 #include "sim/study/runner/record.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "sim/study/stats/statistics.hpp"
@@ -14,7 +16,9 @@ constexpr std::array kSeries{std::pair("time_s", &Timeline::time_s),
                              std::pair("prior_rmse", &Timeline::prior_rmse),
                              std::pair("agent_rmse", &Timeline::agent_rmse),
                              std::pair("observations", &Timeline::observations),
-                             std::pair("bytes_sent", &Timeline::bytes_sent)};
+                             std::pair("bytes_sent", &Timeline::bytes_sent),
+                             std::pair("seconds.fusion", &Timeline::fusion_s),
+                             std::pair("seconds.car", &Timeline::car_s)};
 
 /// JSON has no NaN, and holds it as null.
 double number(const Json& json) { return json.is_null() ? kUnmeasured : json.get<double>(); }
@@ -36,6 +40,27 @@ void Timeline::on_step(const Simulation& simulation) {
   const double before = observations.empty() ? 0 : observations.back();
   observations.push_back(before + static_cast<double>(snapshot.observations.size()));
   bytes_sent.push_back(static_cast<double>(snapshot.bytes_sent));
+  fusion_s.push_back(snapshot.fusion_s);
+  car_s.push_back(snapshot.car_s);
+  for (const Figure& score : snapshot.scores) {
+    if (std::isnan(score.value) || std::ranges::count(kSeries, score.name, [](const auto& series) {
+                                     return std::string_view(series.first);
+                                   }) > 0)
+      continue;
+    std::vector<double>& values = others[score.name];
+    values.resize(time_s.size(), kUnmeasured);
+    values.back() = score.value;
+  }
+}
+
+std::span<const double> Timeline::of(std::string_view metric) const {
+  if (constexpr std::string_view kFinal = "final_"; metric.starts_with(kFinal))
+    metric.remove_prefix(kFinal.size());
+  for (const auto& [name, series] : kSeries) {
+    if (name == metric) return this->*series;
+  }
+  const auto other = others.find(std::string(metric));
+  return other != others.end() ? other->second : std::span<const double>();
 }
 
 RunRecord make_record(const RunSummary& summary, Timeline timeline, const Snapshot& last) {
@@ -60,6 +85,7 @@ std::string record_json(const RunRecord& record) {
             {"segment_rmse", record.maps.rmse_kmh},
             {"visits", record.maps.visits}};
   for (const auto& [name, series] : kSeries) json[name] = record.timeline.*series;
+  json["others"] = record.timeline.others;
   for (const Figure& figure : record.figures) json["figures"][figure.name] = figure.value;
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -76,6 +102,9 @@ std::optional<RunRecord> parse_record(const std::string& text) try {
   for (const auto& [name, series] : kSeries) {
     record.timeline.*series = numbers(json.value(name, Json::array()));
   }
+  const Json others = json.value("others", Json::object());
+  for (const auto& item : others.items())
+    record.timeline.others[item.key()] = numbers(item.value());
   record.maps = {numbers(json.at("truth")), numbers(json.at("mean")),
                  numbers(json.at("segment_rmse")), numbers(json.at("visits"))};
   return record;

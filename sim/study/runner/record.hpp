@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,9 +17,16 @@ struct Timeline final : Observer {
   std::vector<double> rmse;
   std::vector<double> prior_rmse;
   std::vector<double> agent_rmse;
-  /// These two count from the start.
+  /// The other metrics that have a value at a step.
+  std::map<std::string, std::vector<double>> others;
+  /// These four count from the start.
   std::vector<double> observations;
   std::vector<double> bytes_sent;
+  std::vector<double> fusion_s;
+  std::vector<double> car_s;
+
+  /// Empty for a metric that has no value at each step. A final error's is the error's own.
+  std::span<const double> of(std::string_view metric) const;
 
   void on_step(const Simulation& simulation) override;
 };

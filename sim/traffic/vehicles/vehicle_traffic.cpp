@@ -10,6 +10,7 @@
 #include "sim/traffic/vehicles/driving.hpp"
 #include "sim/traffic/vehicles/probe_cars.hpp"
 #include "sim/traffic/vehicles/route_choice.hpp"
+#include "sim/traffic/vehicles/trip_timer.hpp"
 
 namespace roadsense {
 namespace vehicles {
@@ -124,6 +125,11 @@ class VehicleTraffic final : public TrafficSource {
     for (auto& entry : std::exchange(equipped_, {})) all.push_back(std::move(entry.second));
     return all;
   }
+
+  std::vector<TimedTrip> time_next_trips(std::size_t count) override {
+    return timer_.begin(departing_before(queues_.now_s() + day_.step_s), count);
+  }
+  std::vector<TimedTrip> take_timed_trips() override { return timer_.take_arrivals(); }
 
   std::optional<TrafficTotals> totals() const override { return log_.totals(); }
 
@@ -281,6 +287,7 @@ class VehicleTraffic final : public TrafficSource {
 
   void note_passage(const Vehicle& vehicle, double time_s) {
     log_.add(vehicle, time_s);
+    timer_.note_passage(vehicle);
     choice_.note_passage(vehicle, time_s);
     EquippedDrive* equipped = day_.equipped.empty() ? nullptr : equipped_drive_of(vehicle);
     if (equipped == nullptr || !equipped->drive.passages) return;
@@ -293,6 +300,7 @@ class VehicleTraffic final : public TrafficSource {
   void note_end(const Vehicle& vehicle, double time_s, bool arrived) {
     if (const auto equipped = equipped_.find(vehicle.trip); equipped != equipped_.end())
       equipped->second.has_ended = true;
+    timer_.note_end(vehicle, time_s, arrived);
     if (time_s > 0) {
       tally_.driving_s += time_s - std::max(vehicle.departure_s, 0.0);
       // To be taken off the road must not count as time saved.
@@ -322,6 +330,7 @@ class VehicleTraffic final : public TrafficSource {
                         note_end(queues_[v], time_s, arrived);
                       }}};
   PassageLog log_{plan_.layout, queues_};
+  TripTimer timer_{plan_.layout};
   RouteChoice choice_{plan_, queues_};
   ProbeCars probes_{plan_, queues_, log_};
   SpeedAverages averages_{plan_.layout.network, plan_.empty_kmh, day_.averaging_s, day_.step_s};
