@@ -1,6 +1,6 @@
 // The one hand-written kernel: a strip of rows times a transposed matrix, summed in registers.
 // On blocks of a few hundred rows, libraries spend much of their time packing operands and solving
-// small triangles; docs/speed.md has the comparison.
+// small triangles; docs/results.md has the comparison.
 #include <algorithm>
 #include <array>
 #include <vector>

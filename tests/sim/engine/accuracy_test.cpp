@@ -40,7 +40,7 @@ Accuracy with_defaults(const std::string& scenario, std::vector<Override> change
   return accuracy_of(scenario, 10, changes);
 }
 
-/// The gate lies just under 2% above the error in docs/accuracy.md.
+/// The gate lies just under 2% above the error in docs/results.md.
 void check_map(const Accuracy& found, double measured_rmse) {
   CHECK(found.rmse <= 1.019 * measured_rmse);
   CHECK(found.coverage95 >= 0.93);
