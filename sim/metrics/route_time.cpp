@@ -20,6 +20,8 @@ constexpr double kKmhInMetrePerSecond = 3.6;
 /// Of free flow. Measured speeds lie below it about once in 500, while the tail of a map's
 /// distribution would put a standstill, and its enormous time, on every uncertain road.
 constexpr double kSlowestShare = 0.1;
+/// A slow spell that the map does not foresee costs a driver this much at most, since it passes.
+constexpr double kSlowSpellS = 150;
 constexpr int kDraws = 2000;
 
 /// The mean of the prior's correlation over pairs of the route's segments, by their `weights`.
@@ -66,8 +68,9 @@ RoadTime::RoadTime(const Network& network, const Prior& prior, SegmentIndex s, d
                    double sd_kmh)
     : length_m_(network.segment(s).length_m),
       speed_(prior.distribution(s, mean_kmh, sd_kmh)),
-      slowest_kmh_(
-          std::max(std::min(kSlowestShare * prior.free_flow_kmh[s], mean_kmh), kCrawlKmh)) {}
+      slowest_kmh_(std::max({std::min(kSlowestShare * prior.free_flow_kmh[s], mean_kmh), kCrawlKmh,
+                             kKmhInMetrePerSecond * length_m_ /
+                                 (time_at_speed_s(length_m_, mean_kmh) + kSlowSpellS)})) {}
 
 double RoadTime::expected_s() const {
   return kKmhInMetrePerSecond * length_m_ * speed_.mean_pace(slowest_kmh_);

@@ -65,6 +65,7 @@ endif()
 build(${CMAKE_CURRENT_LIST_DIR} user -DEXAMPLES=${examples} -DGIT=${GIT})
 run_examples(user/examples)
 run(user/examples/own_fusion run city --set fusion=newest-reading --set time.duration=30min
+  --set traffic.model=field
   --out newest)
 require_a_map(newest)
 run(user/examples/own_fusion compare city --vary fusion=newest-reading,raw --seeds 2
@@ -82,6 +83,7 @@ if(NOT GIT)
     run_examples(${release})
   endforeach()
   run(release-2/own_fusion run city --set fusion=newest-reading --set time.duration=30min
+  --set traffic.model=field
     --out release-2/newest)
   require_a_map(release-2/newest)
 endif()

@@ -33,7 +33,11 @@ class SummaryFleet final : public FleetFusion {
   };
 
   explicit SummaryFleet(const FusionSetting& given)
-      : gossips(given.radio.gossip), prior(given.prior), all_districts(given.network, *given.prior.kernel, given.prior.districts), rules(given), models_(given) {}
+      : gossips(given.radio.gossip),
+        prior(given.prior),
+        all_districts(given.network, *given.prior.kernel, given.prior.districts),
+        rules(given),
+        models_(given) {}
 
   std::unique_ptr<FusionNode> make_node(AgentId id) override;
   std::size_t rounds() const override { return gossips ? kModel.gossip.cycles * kGossipTurns : 1; }
@@ -52,12 +56,15 @@ class SummaryFleet final : public FleetFusion {
   void unpack(const Message& message, std::vector<HeardSummary>& heard) const {
     const auto& summaries = std::get<SegmentSummaries>(message.content);
     const Tick sent = rules.tick_of(message.time_s);
-    for (const PackedSummary& packed : summaries.local) heard.push_back({packed.segment, message.origin, rules.unpack(packed, sent)});
-    for (const PackedSummary& packed : summaries.relayed) heard.push_back({.segment = packed.segment, .summary = rules.unpack(packed, sent)});
+    for (const PackedSummary& packed : summaries.local)
+      heard.push_back({packed.segment, message.origin, rules.unpack(packed, sent)});
+    for (const PackedSummary& packed : summaries.relayed)
+      heard.push_back({.segment = packed.segment, .summary = rules.unpack(packed, sent)});
   }
 
   /// Null if none of their senders knows enough more to be asked. Ties go to the lowest id.
-  SharedMessage best_of(std::span<const SharedMessage> offers, const SummaryTable& table, std::optional<AgentId> shunned = {}) const {
+  SharedMessage best_of(std::span<const SharedMessage> offers, const SummaryTable& table,
+                        std::optional<AgentId> shunned = {}) const {
     SharedMessage best;
     std::tuple<bool, float, AgentId> best_rank;
     for (const SharedMessage& offer : offers) {
@@ -80,13 +87,15 @@ class SummaryFleet final : public FleetFusion {
     });
   }
 
-  std::shared_ptr<const AllHeard> hear_all(const SharedKnowledge& knowledge, std::span<const SharedMessage> messages) {
+  std::shared_ptr<const AllHeard> hear_all(const SharedKnowledge& knowledge,
+                                           std::span<const SharedMessage> messages) {
     return heard_.get({knowledge, messages.front()}, [&] {
       auto all = std::make_shared<AllHeard>(AllHeard{knowledge});
       std::vector<HeardSummary> heard;
       std::vector<SharedMessage> offers;
       for (const SharedMessage& message : messages) {
-        if (std::holds_alternative<SummaryRequest>(message->content)) all->requests.push_back(message);
+        if (std::holds_alternative<SummaryRequest>(message->content))
+          all->requests.push_back(message);
         if (!std::holds_alternative<SegmentSummaries>(message->content)) continue;
         unpack(*message, heard);
         offers.push_back(message);
@@ -103,7 +112,9 @@ class SummaryFleet final : public FleetFusion {
 
   const Belief& belief_from(const SharedKnowledge& knowledge) {
     return *beliefs_.get(knowledge, [&] {
-      return std::make_shared<DistrictBelief>(all_districts, maps_, std::shared_ptr<const HeldData>(knowledge, &knowledge->table()), knowledge->model(), time_s_);
+      return std::make_shared<DistrictBelief>(
+          all_districts, maps_, std::shared_ptr<const HeldData>(knowledge, &knowledge->table()),
+          knowledge->model(), time_s_);
     });
   }
 
@@ -126,7 +137,8 @@ class SummaryFleet final : public FleetFusion {
 
 class SummaryNode final : public FusionNode {
  public:
-  SummaryNode(AgentId id, SummaryFleet& fleet, SharedKnowledge nothing) : id_(id), fleet_(fleet), knowledge_(std::move(nothing)) {}
+  SummaryNode(AgentId id, SummaryFleet& fleet, SharedKnowledge nothing)
+      : id_(id), fleet_(fleet), knowledge_(std::move(nothing)) {}
 
   void advance_to(double /*time_s*/) override {
     has_belief_ = false;
@@ -136,14 +148,19 @@ class SummaryNode final : public FusionNode {
     gained_ = 0;
     share(fleet_.after_learning(knowledge_));
     // What has been sent is repeated for a few steps, which makes up for most lost messages.
-    while (!own_.empty() && (own_.size() > kMostUnsent || (own_.front().summary.visited <= sent_until_ && own_.front().summary.visited < fleet_.now - kModel.gossip.repeated_steps))) {
+    while (!own_.empty() &&
+           (own_.size() > kMostUnsent ||
+            (own_.front().summary.visited <= sent_until_ &&
+             own_.front().summary.visited < fleet_.now - kModel.gossip.repeated_steps))) {
       own_.pop_front();
     }
   }
 
   void sense(const Reading& reading) override {
     HeardSummary made{reading.segment, id_, fleet_.rules.of(reading)};
-    const auto is_same = [&](const HeardSummary& other) { return other.segment == made.segment && other.summary.visited == made.summary.visited; };
+    const auto is_same = [&](const HeardSummary& other) {
+      return other.segment == made.segment && other.summary.visited == made.summary.visited;
+    };
     if (const auto earlier = std::ranges::find_if(own_, is_same); earlier != own_.end()) {
       made.summary = fleet_.rules.add(earlier->summary, made.summary);
       own_.erase(earlier);
@@ -171,22 +188,26 @@ class SummaryNode final : public FusionNode {
       case kAsking: {
         gained_ = 0;
         // One that did not answer may not hear this agent.
-        const SharedMessage offer = fleet_.best_of(std::exchange(offers_, {}), table, unanswered_by_);
+        const SharedMessage offer =
+            fleet_.best_of(std::exchange(offers_, {}), table, unanswered_by_);
         if (!offer) return {};
         return fleet_.gossip.request(*offer, table, fleet_.now, room);
       }
       default:
-        SegmentSummaries answer{.relayed = fleet_.gossip.answer(std::exchange(requests_, {}), table, fleet_.now, room)};
+        SegmentSummaries answer{
+            .relayed = fleet_.gossip.answer(std::exchange(requests_, {}), table, fleet_.now, room)};
         if (answer.relayed.empty()) return {};
         return answer;
     }
   }
 
   void sent(const SharedMessage& message, std::size_t round) override {
-    if (const auto* asked = std::get_if<SummaryRequest>(&message->content)) unanswered_by_ = asked->to;
+    if (const auto* asked = std::get_if<SummaryRequest>(&message->content))
+      unanswered_by_ = asked->to;
     if (round > 0) return;
     sent_until_ = fleet_.now;
-    if (std::get<SegmentSummaries>(message->content).local.size() >= sensed_.size()) with_sensed_ = message;
+    if (std::get<SegmentSummaries>(message->content).local.size() >= sensed_.size())
+      with_sensed_ = message;
   }
 
   void hear(const SharedMessage& message) override {
@@ -205,8 +226,12 @@ class SummaryNode final : public FusionNode {
   void hear_all(std::span<const SharedMessage> messages, AgentId self) override {
     // A round's messages come in the order of their senders, cars first.
     const auto own = std::ranges::lower_bound(messages, self, {}, &Message::origin);
-    if (own != messages.end() && *own == with_sensed_) sensed_.clear();
-    if (!sensed_.empty() || !heard_.empty()) return FusionNode::hear_all(messages, self);
+    if (own != messages.end() && *own == with_sensed_) {
+      sensed_.clear();
+      with_sensed_.reset();
+    }
+    if (with_sensed_ || !sensed_.empty() || !heard_.empty())
+      return FusionNode::hear_all(messages, self);
     const auto all = fleet_.hear_all(knowledge_, messages);
     share(all->knowledge);
     gained_ += all->gained;
@@ -222,13 +247,15 @@ class SummaryNode final : public FusionNode {
 
   std::vector<Residual> residuals() const override {
     std::vector<Residual> places;
-    for (const HeardSummary& made : recent_) places.push_back(to_residual(fleet_.prior, fleet_.rules.reading(made.segment, made.summary)));
+    for (const HeardSummary& made : recent_)
+      places.push_back(to_residual(fleet_.prior, fleet_.rules.reading(made.segment, made.summary)));
     return places;
   }
 
   AgentView::Visit last_visit(SegmentIndex s) const override {
     const SegmentSummary summary = knowledge_->table().at(s);
-    return {summary.visited == kNever ? -kForever : fleet_.rules.time_of(summary.visited), summary.was_empty};
+    return {summary.visited == kNever ? -kForever : fleet_.rules.time_of(summary.visited),
+            summary.was_empty};
   }
 
  private:
@@ -238,8 +265,11 @@ class SummaryNode final : public FusionNode {
     unshared_ = nullptr;
   }
 
-  /// Its own summaries go in as late as can be: once all have heard them, the knowledge stays shared.
+  /// Its own summaries go in as late as can be: once all have heard them, the knowledge stays
+  /// shared.
   void take_pending() {
+    // With its repeats, so that the agent ends up with just what its listeners do.
+    if (with_sensed_) fleet_.unpack(*std::exchange(with_sensed_, {}), heard_);
     heard_.insert(heard_.end(), sensed_.begin(), sensed_.end());
     sensed_.clear();
     if (heard_.empty()) return;
@@ -260,7 +290,8 @@ class SummaryNode final : public FusionNode {
       offer.local.push_back(fleet_.rules.pack(made->segment, made->summary, fleet_.now));
     }
     for (const SegmentIndex s : knowledge_->news(fleet_.now)) {
-      if (fleet_.gossips && offer.local.size() + offer.relayed.size() < most) offer.relayed.push_back(fleet_.rules.pack(s, table.at(s), fleet_.now));
+      if (fleet_.gossips && offer.local.size() + offer.relayed.size() < most)
+        offer.relayed.push_back(fleet_.rules.pack(s, table.at(s), fleet_.now));
     }
     if (offer.local.empty() && offer.digests.empty()) return {};
     std::ranges::stable_sort(offer.local, {}, &PackedSummary::segment);
@@ -293,12 +324,22 @@ class SummaryNode final : public FusionNode {
   std::optional<AgentId> unanswered_by_;
 };
 
-std::unique_ptr<FusionNode> SummaryFleet::make_node(AgentId id) { return std::make_unique<SummaryNode>(id, *this, nothing_); }
+std::unique_ptr<FusionNode> SummaryFleet::make_node(AgentId id) {
+  return std::make_unique<SummaryNode>(id, *this, nothing_);
+}
 
 }  // namespace
 
-std::unique_ptr<FleetFusion> make_summaries(const FusionSetting& setting) { return std::make_unique<SummaryFleet>(setting); }
+std::unique_ptr<FleetFusion> make_summaries(const FusionSetting& setting) {
+  return std::make_unique<SummaryFleet>(setting);
+}
 
-double least_bytes_of_summaries(const FusionLoad& load) { return load.agents * sizeof(SummaryNode); }
+double least_bytes_of_summaries(const FusionLoad& load) {
+  // Agents that hear the same share one sample. Any other hears at least those on its own segment.
+  const double heard = load.readings * std::max(1.0, load.agents / load.segments);
+  const double sampled =
+      load.perfect_radio ? 0 : std::min<double>(heard, kModel.learning.full.readings);
+  return load.agents * (sizeof(SummaryNode) + sampled * sizeof(HeardSummary));
+}
 
 }  // namespace roadsense::fusion

@@ -10,7 +10,7 @@ namespace roadsense {
 namespace {
 
 constexpr std::size_t kWeek = 7;
-constexpr std::array kHalfLivesInDays{HUGE_VAL, 28.0, 14.0, 7.0};
+constexpr std::array kHalfLivesInDays{HUGE_VAL, 28.0, 14.0, 7.0, 3.5};
 /// What is older than so many half-lives is left out.
 constexpr double kHalfLivesKept = 4;
 constexpr std::array kSmoothingsS{kModel.history.smoothing_s, 20 * 60.0, 10 * 60.0, 5 * 60.0};
@@ -24,13 +24,13 @@ Eigen::ArrayXXf sample_of(const SpeedGrid& table) {
   return all(Eigen::seq(0, Eigen::indexing::last, stride), Eigen::indexing::all);
 }
 
-
 /// The squared errors with which the days before them foretell the last days, by part of the day.
 class Hindcast {
  public:
   Hindcast(const CrossValidationResiduals& past, const Eigen::ArrayXXf& speeds, double width_s)
       : periods_(past.periods), speeds_(speeds), calendar_(past, even_smoothing(width_s)) {
-    for (std::size_t day = 0; day + 1 < periods_.size(); ++day) days_.push_back(calendar_.tally(speeds, periods_[day], periods_[day + 1]));
+    for (std::size_t day = 0; day + 1 < periods_.size(); ++day)
+      days_.push_back(calendar_.tally(speeds, periods_[day], periods_[day + 1]));
   }
 
   Smoothing errors(double half_life_days, float any_day_weight) const {
@@ -70,7 +70,8 @@ HistorySpan choose_span(const CrossValidationResiduals& past) {
   double least = HUGE_VAL;
   for (const double half_life : kHalfLivesInDays) {
     for (const float any_day_weight : kAnyDayWeights) {
-      const auto span = static_cast<std::size_t>(std::min<double>(kHalfLivesKept * half_life, days));
+      const auto span =
+          static_cast<std::size_t>(std::min<double>(kHalfLivesKept * half_life, days));
       HistorySpan tried{past.periods[days - span], half_life * kDayS, {}, any_day_weight};
       Smoothing lowest = even_smoothing(HUGE_VAL);
       for (std::size_t width = 0; width < kSmoothingsS.size(); ++width) {

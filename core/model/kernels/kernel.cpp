@@ -13,6 +13,21 @@ namespace {
 constexpr std::size_t kLargestTable = 1024;
 constexpr std::size_t kFilterBits = 4096;
 
+/// Calls `visit(entry)` wherever a row and a column are the same segment.
+template <typename Visit>
+void for_each_same(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
+                   Visit visit) {
+  // Few columns are also rows, and this filter spares the others the search.
+  std::bitset<kFilterBits> maybe_row;
+  for (const SegmentIndex row : rows) maybe_row.set(row % kFilterBits);
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    if (!maybe_row[columns[j] % kFilterBits]) continue;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i] == columns[j]) visit(i + j * rows.size());
+    }
+  }
+}
+
 class ScaledKernel final : public Kernel {
  public:
   ScaledKernel(std::shared_ptr<const Correlation> correlation, double signal_sd, double local_sd)
@@ -66,22 +81,19 @@ class TabledKernel final : public Kernel {
 
 }  // namespace
 
-void Correlation::fill_covariance(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, Variances variances, std::span<double> out) const {
+void Correlation::fill_covariance(std::span<const SegmentIndex> rows,
+                                  std::span<const SegmentIndex> columns, Variances variances,
+                                  std::span<double> out) const {
   fill(rows, columns, out);
   Eigen::VectorXd::Map(out.data(), std::ssize(rows) * std::ssize(columns)) *= variances.signal;
-  add_local(rows, columns, variances.local, out);
+  for_each_same(rows, columns,
+                [&](std::size_t entry) { out[entry] = variances.signal + variances.local; });
 }
 
-void Correlation::add_local(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, double variance, std::span<double> out) const {
-  // Few columns are also rows, and this filter spares the others the search.
-  std::bitset<kFilterBits> maybe_row;
-  for (const SegmentIndex row : rows) maybe_row.set(row % kFilterBits);
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    if (!maybe_row[columns[j] % kFilterBits]) continue;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (rows[i] == columns[j]) out[i + j * rows.size()] += variance;
-    }
-  }
+void Correlation::add_local(std::span<const SegmentIndex> rows,
+                            std::span<const SegmentIndex> columns, double variance,
+                            std::span<double> out) const {
+  for_each_same(rows, columns, [&](std::size_t entry) { out[entry] += variance; });
 }
 
 std::shared_ptr<const Kernel> make_kernel(std::shared_ptr<const Correlation> correlation,

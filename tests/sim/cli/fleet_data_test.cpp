@@ -120,7 +120,7 @@ TEST_CASE_FIXTURE(Road, "--holdout scores no record after --at") {
 }
 
 TEST_CASE_FIXTURE(Road, "predict repeats a run whose sensors differ in noise") {
-  for (const std::string method : {"d2fas-district", "full"}) {
+  for (const std::string method : {"raw", "full"}) {
     CAPTURE(method);
     succeed({"run", plain, "--out", *this / "run", "--set",
              "fleet=[{start: [e0], noise: 1}, {start: [e2], noise: 15}]", "--set",

@@ -126,7 +126,9 @@ TEST_CASE("predict times a route, within an interval that readings narrow") {
   };
   auto known = timed("2024-01-02 07:00,1,a,30\n2024-01-02 07:00,2,b,20\n", "a,b");
   CHECK(std::stod(known["predicted_s"].at(0)) == Approx(120 + 180).epsilon(0.01));
-  CHECK(std::stod(known["high_s"].at(0)) - std::stod(known["low_s"].at(0)) < 15);
+  // What is left is that drivers differ by 5%.
+  CHECK(std::stod(known["high_s"].at(0)) - std::stod(known["low_s"].at(0)) ==
+        Approx(2 * 1.96 * 0.05 * 300).epsilon(0.05));
 
   auto unknown = timed("2024-01-02 07:00,1,c,40\n", "d,b");
   CHECK(unknown["segments"].at(0) == "d a b");

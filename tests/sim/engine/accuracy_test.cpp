@@ -81,7 +81,8 @@ TEST_CASE("on Los Angeles with no radio and every default, d2fas-plus equals loc
 }
 
 TEST_CASE("the built-in city's field is mapped as the manual says") {
-  const Accuracy found = with_defaults("city", {{"traffic.model", "field"}});
+  const Accuracy found =
+      with_defaults("city", {{"traffic.model", "field"}, {"model.usual", "plain"}});
   CHECK(found.rmse <= 1.019 * 4.12);
   CHECK(found.coverage95 >= 0.92);
   CHECK(found.coverage95 <= 0.98);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/model/residual.hpp"
 #include "sim/setup/model_fitting.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/priors.hpp"
@@ -105,8 +106,29 @@ TEST_CASE_FIXTURE(Town, "odd histories give a finite prior") {
   }
 }
 
-TEST_CASE_FIXTURE(Town, "without history the prior follows the speed limits") {
+TEST_CASE_FIXTURE(Town,
+                  "a signal makes a road slower and less certain, and a crossing of it tell less") {
   options = {};
+  std::vector<Segment> segments(map.network.segments().begin(), map.network.segments().end());
+  const std::vector<Link> links(map.network.links().begin(), map.network.links().end());
+  const auto prior_with = [&](Control control) {
+    segments[0].control = control;
+    map.network = Network(segments, links);
+    return prepare_twice().prior;
+  };
+  const auto clear = prior_with(Control::priority);
+  const auto signalled = prior_with(Control::signal);
+  CHECK(signalled->profile->at(0, 0).mean_kmh < 0.9 * clear->profile->at(0, 0).mean_kmh);
+  CHECK(signalled->profile->at(0, 0).nugget_sd_kmh > clear->profile->at(0, 0).nugget_sd_kmh);
+  CHECK(crossing_variance(*signalled, 0, 0, 40) > 2 * crossing_variance(*clear, 0, 0, 40));
+  // Weighted so, one stop at a red light and one clear run average to distance over time.
+  const double stop = 1 / crossing_variance(*signalled, 0, 0, 15);
+  const double run = 1 / crossing_variance(*signalled, 0, 0, 60);
+  CHECK((15 * stop + 60 * run) / (stop + run) == doctest::Approx(24));
+}
+
+TEST_CASE_FIXTURE(Town, "without history the prior follows the speed limits") {
+  options = {.plain_usual_speeds = true};
   const PreparedModel model = prepare_twice();
   CHECK(model.options.kernel == KernelKind::relational);
   CHECK(model.prior->profile->at(0, 0).mean_kmh == 0.75 * 70);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/comms/message.hpp"
 #include "tests/sim/engine/runs.hpp"
 
 using namespace roadsense;
@@ -100,7 +101,26 @@ TEST_CASE("gossip is silent between the steps that radio.every allows") {
                      {"time", "{duration: 30min, step: 1min}"},
                      {"radio.every", every}})["messages_sent"];
   };
-  // Each of four cars sends a walk at every step, and its entries and a status when they are due.
-  CHECK_EQ(messages("1min"), 4 * (30 + 2 * 30));
-  CHECK_EQ(messages("10min"), 4 * (30 + 2 * 3));
+  // Each of four cars sends a walk at every step, and its summaries with their digests when they
+  // are due.
+  CHECK_EQ(messages("1min"), 4 * (30 + 30));
+  CHECK_EQ(messages("10min"), 4 * (30 + 3));
+}
+
+TEST_CASE("bytes are reported by kind, and for each radio that gets them") {
+  for (const std::string fusion : {"d2fas-district", "raw", "d2fas"}) {
+    const Run run = run_town({{"fusion", fusion}});
+    double sum = 0;
+    for (const std::string kind : kMessageKindNames) sum += run[("bytes_" + kind).c_str()];
+    CHECK_EQ(sum, run["bytes_sent"]);
+    CHECK_EQ(run["bytes_received"], 3 * sum);
+    CHECK_EQ(run["bytes_readings"] > 0, fusion == "raw");
+    CHECK_EQ(run["bytes_trails"] > 0, fusion == "d2fas");
+  }
+}
+
+TEST_CASE("a fleet that nobody steers sends no trail and no walk") {
+  const Run run = run_town({{"fusion", "d2fas"}, {"policy", "stationary"}});
+  CHECK_GT(run["bytes_sent"], 0);
+  CHECK_EQ(run["bytes_summaries"], run["bytes_sent"]);
 }

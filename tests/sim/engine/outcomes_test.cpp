@@ -70,6 +70,19 @@ TEST_CASE("a route's error, bias and lost time are as worked out by hand") {
   CHECK_THROWS_WITH_AS(scorer.add_route({3, 0}), "no road leads from 'out' to 'in'", InputError);
 }
 
+TEST_CASE("a standstill of one minute costs a trip one minute") {
+  const Network network = fork_network();
+  const Prior prior{.free_flow_kmh = {60, 60, 60, 60}};
+  TravelScorer scorer(network, prior, prior.free_flow_kmh, 1);
+  scorer.add_route({0, 3});
+  Scripted fleet;
+  scorer.score({.truth = {0, 60, 60, 60}}, fleet);
+  fleet.live.clear();
+  scorer.score({.time_s = 60, .truth = {60, 60, 60, 60}}, fleet);
+  // It creeps 50 m in that minute.
+  CHECK(figure(scorer.figures(), "travel_time") == Approx(60 + 180 - 3));
+}
+
 TEST_CASE("a road with no truth adds no error to a route, and nobody is routed over a closed one") {
   const Network network = fork_network();
   const Prior prior{.free_flow_kmh = {60, 60, 60, 60}};

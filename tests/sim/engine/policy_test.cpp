@@ -129,9 +129,11 @@ TEST_CASE("patrol takes the successor that the fleet visited longest ago") {
 
 TEST_CASE("the policies that look ahead leave less variance than a random walk") {
   const auto uncertainty = [](const char* policy) {
-    const Run run = run_town({{"policy", policy}});
     double sum = 0;
-    for (const double sd : run.steps.back().field.sd) sum += sd * sd;
+    for (const char* seed : {"1", "2", "3", "4", "5"}) {
+      const Run run = run_town({{"policy", policy}, {"seed", seed}});
+      for (const double sd : run.steps.back().field.sd) sum += sd * sd;
+    }
     return sum;
   };
   const double of_random = uncertainty("random");

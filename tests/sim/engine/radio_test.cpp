@@ -119,7 +119,10 @@ TEST_CASE("over a perfect radio a fleet drives and believes as the central metho
 
 TEST_CASE("nothing passes between agents but by radio") {
   const Run deaf = run_town({{"radio.loss", "1"}});
-  CHECK_LT(largest_gap(deaf, run_town({{"radio.loss", "1"}, {"fusion", "local"}})), 1e-9);
+  CHECK_LT(largest_gap(run_town({{"radio.loss", "1"}, {"fusion", "raw"}}),
+                       run_town({{"radio.loss", "1"}, {"fusion", "local"}})),
+           1e-9);
+  CHECK_EQ(deaf["bytes_received"], 0);
   CHECK(deaf.track(0) == run_town({{"fleet.agents", "1"}}).track(0));
   CHECK(deaf.track(3) != run_town().track(3));
 }

@@ -47,6 +47,8 @@ Run run_town(const Changes& changes, const Registry& registry) {
   }
   if (!scenario.traffic.recorded && !scenario.traffic.model)
     scenario.traffic.model = TrafficModel::field;
+  // The formula has no junctions.
+  if (scenario.traffic.model == TrafficModel::field) scenario.model.plain_usual_speeds = true;
   Run run{SetupCache().prepare(scenario, [](const std::string& /*warning*/) {})};
   Simulation simulation(run.setup, registry);
   while (simulation.step()) run.steps.push_back(simulation.snapshot());

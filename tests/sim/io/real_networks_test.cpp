@@ -73,8 +73,7 @@ TEST_CASE("the starter scenario of each kind of real network runs from another f
         run_program({"env", "--chdir", *folder, build_dir() / "roadsense", "init", name});
     REQUIRE_MESSAGE(starter.status == 0, starter.err);
     const Scratch elsewhere;
-    Simulation simulation(elsewhere.write("town.yaml", starter.out),
-                          {{"time.warmup", "0"}, {"traffic.model", "field"}});
+    Simulation simulation(elsewhere.write("town.yaml", starter.out), {{"time.warmup", "0"}});
     for (int step = 0; step < 10; ++step) REQUIRE(simulation.step());
     CHECK_MESSAGE(simulation.summary().at("rmse") < simulation.summary().at("prior_rmse"), name);
   }

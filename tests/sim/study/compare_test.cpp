@@ -197,7 +197,7 @@ TEST_CASE("the paper's study gathers 960 observations with each method and fleet
                                          "--set", "policy.cap=100", "--out", scratch / "paper"});
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
   const auto rows = read_csv(scratch / "paper/runs.csv");
-  CHECK(rows.size() == 12);
+  CHECK(rows.size() == 15);
   for (const CsvRow& row : rows) {
     CHECK(row.at("segments") == "775");
     CHECK(row.at("observations") == "960");

@@ -101,7 +101,8 @@ void check_kills(const Words& command, const Words& earlier, const Words& later)
       CAPTURE(name);
       const std::string& text = found.at(name);
       const bool has_timings = name == "summary.json" || name == "runs.csv" ||
-                               name == "report.html" || name == "computing-time.svg";
+                               name == "curves.csv" || name == "report.html" ||
+                               name == "computing-time.svg";
       if (has_timings) {
         CHECK((text != before.at(name) && text.back() == file.second.back()));
       } else {
