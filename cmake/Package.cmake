@@ -15,4 +15,8 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-roboto-unhinted, tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ffmpeg, libgl1-mesa-dri")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, cmake, g++")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+if(ROADSENSE_SUMO)
+  # SUMO's library has no version in its name, so dpkg-shlibdeps does not name its package.
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", sumo")
+endif()
 include(CPack)

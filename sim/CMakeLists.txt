@@ -15,6 +15,10 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(proj REQUIRED IMPORTED_TARGET proj)
 pkg_check_modules(gdal QUIET IMPORTED_TARGET gdal)
 option(ROADSENSE_GDAL "Read Shapefiles and GeoPackages" ${gdal_FOUND})
+find_library(SUMO_LIBRARY sumocpp)
+find_path(SUMO_INCLUDE_DIR libsumo/libsumo.h)
+include(CMakeDependentOption)
+cmake_dependent_option(ROADSENSE_SUMO "Run SUMO beside the fleet" ON "SUMO_LIBRARY;SUMO_INCLUDE_DIR" OFF)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(OSMIUM_INCLUDE_DIR osmium/version.hpp REQUIRED)
 
@@ -36,7 +40,8 @@ roadsense_unit_for_each_folder(io)
 roadsense_layer(scenario IN headless USES io fusion
   LINKS ${common} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 roadsense_layer(traffic IN headless USES model LINKS ${common})
-roadsense_layer(setup IN headless USES scenario traffic LINKS ${common})
+roadsense_layer(sumo IN headless USES io traffic LINKS ${common} ${CMAKE_DL_LIBS})
+roadsense_layer(setup IN headless USES scenario sumo LINKS ${common})
 roadsense_layer(radio IN headless USES comms LINKS ${common})
 roadsense_layer(metrics IN headless USES fusion io traffic LINKS ${common})
 roadsense_layer(engine IN headless USES agent setup radio metrics LINKS ${common})
@@ -50,6 +55,21 @@ if(ROADSENSE_GDAL)
   target_link_libraries(roadsense_gis PRIVATE roadsense::headless fmt::fmt PkgConfig::gdal)
   set_target_properties(roadsense_gis PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS roadsense_gis LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
+# libsumo holds one simulation a process, so roadsense::headless starts this program from its own
+# folder for each.
+if(ROADSENSE_SUMO)
+  roadsense_sources(sources sumo_host)
+  add_executable(roadsense_sumo ${sources})
+  roadsense_target(roadsense_sumo)
+  target_include_directories(roadsense_sumo SYSTEM PRIVATE ${SUMO_INCLUDE_DIR})
+  target_link_libraries(roadsense_sumo PRIVATE roadsense::core nlohmann_json::nlohmann_json
+    Threads::Threads ${SUMO_LIBRARY})
+  set_target_properties(roadsense_sumo PROPERTIES OUTPUT_NAME roadsense-sumo INSTALL_RPATH $ORIGIN
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(roadsense_headless roadsense_sumo)
+  install(TARGETS roadsense_sumo RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 
 # Pictures, studies, the window and the command line.

@@ -103,7 +103,7 @@ void ResultFolder::add_summary(std::uint64_t seed, const RunSummary& summary,
   Json json{{"format_version", kSummaryVersion}, {"command", command_}, {"seed", seed}};
   if (traffic != nullptr) json["traffic"] = traffic->kind();
   if (traffic != nullptr && traffic->model == TrafficModel::vehicles)
-    json["demand"] = traffic->demand.empty() ? "made up" : "given";
+    json["demand"] = traffic->has_made_up_demand() ? "made up" : "given";
   add_figures(json, summary.figures);
   for (const auto& [size, count] : summary.group_sizes) {
     json["group_sizes"][std::to_string(size)] = count;

@@ -59,10 +59,13 @@ void write_beliefs(TableWriter& table, const Simulation& simulation) {
 
 std::string trips_text(const TrafficOptions& traffic, const RunSummary& summary) {
   const auto value = [&](const char* key) { return figure(summary.figures, key); };
-  std::string text = fmt::format("simulated traffic, {} demand: {}, {:.0f} arrived, {:.0f} removed",
-                                 traffic.demand.empty() ? "made-up" : "given",
+  std::string text = fmt::format("{} traffic, {} demand: {}, {:.0f} arrived, {:.0f} removed",
+                                 traffic.sumo.empty() ? "simulated" : "SUMO's",
+                                 traffic.has_made_up_demand() ? "made-up" : "given",
                                  counted(value("traffic_trips"), "trip"), value("traffic_arrivals"),
                                  value("traffic_removals"));
+  if (value("traffic_teleports") > 0)
+    text += ", " + counted(value("traffic_teleports"), "teleport");
   if (value("traffic_arrivals") > 0)
     text += fmt::format(", {:.1f} min a trip", value("traffic_trip_time") / 60);
   return text + '\n';
@@ -114,7 +117,7 @@ std::unique_ptr<RunResult> run(const RunRequest& request, const Context& context
   folder.add_summary(setup.scenario.seed, result->summary, &setup.scenario.traffic);
   folder.commit();
   result->text = run_text(scenario.name, result->summary);
-  if (setup.traffic_plan && !scenario.traffic.freeze)
+  if ((setup.traffic_plan || setup.sumo_plan) && !scenario.traffic.freeze)
     result->text += trips_text(scenario.traffic, result->summary);
   if (const double cost = figure(result->summary.figures, "cost"); !std::isnan(cost))
     result->text += "the fleet costs " + money(cost) + '\n';

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "sim/cli/network_argument.hpp"
+#include "sim/io/network/formats/sumo_config.hpp"
 #include "sim/io/network/link_reduction.hpp"
 #include "sim/io/network/network_facts.hpp"
 #include "sim/io/network/read_network.hpp"
@@ -23,15 +24,10 @@ seed: 1
 
 network:
 {network}
-# The hidden truth. Left out, it is simulated, with demand made from the map.
-# traffic:
-#   file: speeds.csv          # a wide or a long table, or SUMO edgeData
-#   unit: km/h
-#   locations: detectors.csv  # where the table's ids are detectors, not segments
-
+{traffic}
 time:
   step: {step}  # about as long as a usual segment takes to drive
-  duration: {duration}
+  {duration}
   warmup: {warmup}  # not scored
 
 fleet:
@@ -46,6 +42,20 @@ policy: greedy-variance  # or variance-reduction, hotspot; the baselines are sta
 
 # Left out, all agents hear one another at every step.
 # radio: {{range: 2km, loss: 0.1}}
+)";
+
+constexpr std::string_view kTrafficHint =
+    R"(# The hidden truth. Left out, it is simulated, with demand made from the map.
+# traffic:
+#   file: speeds.csv          # a wide or a long table, or SUMO edgeData
+#   unit: km/h
+#   locations: detectors.csv  # where the table's ids are detectors, not segments
+)";
+
+constexpr std::string_view kSumoTraffic = R"(# The hidden truth. SUMO runs beside the fleet.
+traffic:
+  sumo: {}
+  # sumo_args: [--time-to-teleport, 120]
 )";
 
 /// Grows with the width of the network and not with its area, so that a first run stays quick.
@@ -97,9 +107,14 @@ void init(const NetworkArgument& network, const Context& context) {
   const double step_s = step_for(facts.crossing_s);
   const double duration_s = step_s < 30 ? 3600 : step_s < 120 ? 7200 : 14400;
   const auto time = [](double seconds) { return format_quantity(seconds, Dimension::time); };
-  fmt::print(kStarter, fmt::arg("segments", start.map.network.size()),
+  const bool is_sumo = is_sumo_config(network.file);
+  const std::string traffic = is_sumo ? fmt::format(kSumoTraffic, network.keys().front().second)
+                                      : std::string(kTrafficHint);
+  const std::string duration = is_sumo ? "# duration: 1h  # left out, until the configuration ends"
+                                       : "duration: " + time(duration_s);
+  fmt::print(kStarter, fmt::arg("traffic", traffic), fmt::arg("segments", start.map.network.size()),
              fmt::arg("length_km", facts.length_km), fmt::arg("network", start.yaml),
-             fmt::arg("step", time(step_s)), fmt::arg("duration", time(duration_s)),
+             fmt::arg("step", time(step_s)), fmt::arg("duration", duration),
              fmt::arg("warmup", time(duration_s / 12)),
              fmt::arg("agents", fleet_size(facts.connected)));
 }

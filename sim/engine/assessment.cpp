@@ -206,6 +206,8 @@ void Assessment::add_to(RunSummary& summary, const TrafficSource& traffic) const
       {{"traffic_trips", trips.trips},
        {"traffic_arrivals", trips.arrivals},
        {"traffic_removals", trips.removals},
+       {"traffic_teleports", trips.teleports},
+       {"sensor_teleports", trips.sensor_teleports},
        {"traffic_trip_time", trips.arrivals > 0 ? trips.trip_time_s / trips.arrivals : NAN},
        {"driving_hours", trips.driving_s / kHourS},
        {"hours_saved", saved.given_s / kHourS},

@@ -25,19 +25,22 @@ void note_drive(Car& car, const std::optional<std::vector<TimedPassage>>& passag
   }
 }
 
-double drive_bus(Car& car, TrafficSource& traffic, const OpenRoads& roads, const Network& network) {
+TrafficSource::Driver bus_driver(Car& car, const OpenRoads& roads, const Network& network) {
   Vehicle& vehicle = car.agent.vehicle;
-  const Drive drive =
-      traffic.drive(vehicle.id, {vehicle.segment, vehicle.share}, [&](double /*after_s*/) {
-        const std::optional<NextRoad> next = car.bus->turn(roads);
-        car.under_way = next.has_value();
-        if (next) car.state.path.push_back(next->segment);
-        return next;
-      });
-  vehicle.segment = drive.position.segment;
-  vehicle.share = car.state.end_share = car.under_way ? drive.position.share : 1;
-  note_drive(car, drive.passages);
-  return metres_along(car.state, network);
+  return {vehicle.id,
+          {vehicle.segment, vehicle.share},
+          [&](double /*after_s*/) {
+            const std::optional<NextRoad> next = car.bus->turn(roads);
+            car.under_way = next.has_value();
+            if (next) car.state.path.push_back(next->segment);
+            return next;
+          },
+          [&](const Drive& drive) {
+            vehicle.segment = drive.position.segment;
+            vehicle.share = car.state.end_share = car.under_way ? drive.position.share : 1;
+            note_drive(car, drive.passages);
+            car.driven_m += metres_along(car.state, network);
+          }};
 }
 
 double follow_trace(Car& car, const Network& network, double from_s, double until_s) {

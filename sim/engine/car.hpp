@@ -48,8 +48,8 @@ double metres_along(const AgentState& car, const Network& network);
 /// Has a car that is on the road read what it drove in the step, which its state's path holds.
 void note_drive(Car& car, const std::optional<std::vector<TimedPassage>>& passages);
 
-/// Moves a bus that is under way through the step. Returns the metres driven.
-double drive_bus(Car& car, TrafficSource& traffic, const OpenRoads& roads, const Network& network);
+/// Of a bus that is under way. All must outlive it.
+TrafficSource::Driver bus_driver(Car& car, const OpenRoads& roads, const Network& network);
 
 /// Moves a replayed car over its records after `from_s` and up to `until_s`, and has it read their
 /// segments. Returns the metres driven.

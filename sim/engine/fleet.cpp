@@ -59,7 +59,7 @@ Fleet::Fleet(const Setup& setup, const Registry& registry, const OpenRoads& road
   form_teams();
   follow_traces(-setup.scenario.time.step_s, 0);
   carry(traffic.take_equipped());
-  drive_buses(0);
+  send_out_buses(0);
   for (Car& car : cars_) car.driven_m = 0;
 }
 
@@ -137,6 +137,7 @@ void Fleet::add_buses(std::size_t group) {
     const Timetable::Bus& bus = timetable.buses[number];
     Car& car = add(group, bus.stretches.empty() ? 0 : bus.stretches.front().front().segment);
     car.bus = std::make_unique<BusDriver>(bus, Random(setup_.scenario.seed, "passengers", number));
+    car.to_read.clear();
   }
 }
 
@@ -179,12 +180,19 @@ void Fleet::follow_traces(double from_s, double until_s) {
   }
 }
 
-void Fleet::drive_buses(double until_s) {
+std::vector<TrafficSource::Driver> Fleet::bus_drivers() {
+  std::vector<TrafficSource::Driver> drivers;
   for (Car& car : cars_) {
     if (!car.bus || car.has_failed) continue;
     car.to_read.clear();
-    if (car.under_way) car.driven_m += drive_bus(car, traffic_, roads_, setup_.map->network);
-    if (car.under_way) continue;
+    if (car.under_way) drivers.push_back(bus_driver(car, roads_, setup_.map->network));
+  }
+  return drivers;
+}
+
+void Fleet::send_out_buses(double until_s) {
+  for (Car& car : cars_) {
+    if (!car.bus || car.has_failed || car.under_way) continue;
     // It sets out at the step that is nearest to its time.
     const auto start = car.bus->set_out(until_s + setup_.scenario.time.step_s / 2, roads_);
     if (!start) continue;

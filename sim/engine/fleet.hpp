@@ -36,8 +36,10 @@ class Fleet {
   void follow_traces(double from_s, double until_s);
   /// Likewise for the traffic's own vehicles that carry a sensor. Each trip gets the next free id.
   void carry(const std::vector<EquippedDrive>& drives);
-  /// Likewise for the buses, through the step that ends at `until_s`.
-  void drive_buses(double until_s);
+  /// Those that are under way, for the traffic to move through the step.
+  std::vector<TrafficSource::Driver> bus_drivers();
+  /// Puts those on the road that are due at the end of the step.
+  void send_out_buses(double until_s);
   /// Such a vehicle is live only on a trip: before and after, it neither sends nor counts.
   void start_and_end_trips();
 

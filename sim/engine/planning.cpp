@@ -82,6 +82,7 @@ void Planning::act(const std::map<AgentId, Walk>& moves, const std::set<AgentId>
     if (auto& proposal = proposals[i]) exchange.send_notes(live[i], std::move(proposal->notes));
   }
 
+  std::vector<TrafficSource::Driver> together = fleet_.bus_drivers();
   for (std::size_t i = 0; i < live.size(); ++i) {
     stop_if_interrupted();
     Car& car = fleet_[live[i]];
@@ -92,7 +93,7 @@ void Planning::act(const std::map<AgentId, Walk>& moves, const std::set<AgentId>
       continue;
     }
     const auto given = moves.find(live[i]);
-    car.driven_m += drive(car, given == moves.end() ? nullptr : &given->second);
+    drive(car, given == moves.end() ? nullptr : &given->second, proposals[i].has_value(), together);
     if (proposals[i] || given != moves.end()) agent.peers.discard_notes();
     if (proposals[i]) {
       Outbox outbox;
@@ -108,26 +109,28 @@ void Planning::act(const std::map<AgentId, Walk>& moves, const std::set<AgentId>
     exchange.send(live[i], std::move(announced));
   }
   for (const AgentId id : live) exchange.receive_plans(id);
+  traffic_.drive_together(together);
   fleet_.follow_traces(common_.time_s, common_.time_s + common_.step_s);
   fleet_.carry(traffic_.take_equipped());
-  fleet_.drive_buses(common_.time_s + common_.step_s);
+  fleet_.send_out_buses(common_.time_s + common_.step_s);
 }
 
-double Planning::drive(Car& car, const Walk* given) {
+void Planning::ask_policy(Agent& agent) {
+  agent.vehicle.walk =
+      agent.plan(view_of(agent.id()), agent.peers.inbox(agent.id(), agent.policy()->reads_walks()));
+}
+
+TrafficSource::Driver Planning::driver_of(Car& car, Asks asks) {
   Agent& agent = car.agent;
   Vehicle& vehicle = agent.vehicle;
   AgentState& state = car.state;
-  if (given != nullptr && !is_parked(vehicle)) vehicle.walk = *given;
-  // The policy is asked at the step's first junction, and again if its walk runs out.
-  const auto turn = [&](double after_s) -> std::optional<NextRoad> {
+  const auto turn = [&, asks](double after_s) -> std::optional<NextRoad> {
     stop_if_interrupted();
     if (state.path.size() > 1) vehicle.share = 1;
     signs_.show_to(agent, common_.time_s + after_s);
     if (!is_legal(view_of(agent.id()), vehicle.walk)) vehicle.walk.clear();
-    if (given == nullptr && (state.path.size() == 1 || vehicle.walk.empty())) {
-      vehicle.walk = agent.plan(view_of(agent.id()),
-                                agent.peers.inbox(agent.id(), agent.policy()->reads_walks()));
-    }
+    const bool is_due = asks == Asks::at_first_junction && state.path.size() == 1;
+    if (asks != Asks::never && (is_due || vehicle.walk.empty())) ask_policy(agent);
     if (vehicle.trip) {
       vehicle.trip->steer(view_of(agent.id()), common_.time_s + after_s, vehicle.walk);
     }
@@ -138,21 +141,38 @@ double Planning::drive(Car& car, const Walk* given) {
     vehicle.segment = state.path.back();
     return NextRoad{vehicle.segment};
   };
-  std::optional<std::vector<TimedPassage>> passages;
-  if (!is_parked(vehicle) && vehicle.drives) {
-    Drive driven = traffic_.drive(agent.id(), {vehicle.segment, vehicle.share}, turn);
-    vehicle.share = driven.position.share;
-    passages = std::move(driven.passages);
-  } else if (!is_parked(vehicle)) {
-    // A hop goes from the middle of one segment to the middle of the next.
-    turn(common_.step_s / 2);
+  const auto on_driven = [&](const Drive& driven) {
+    state.end_share = vehicle.share = driven.position.share;
+    state.walk = vehicle.walk;
+    note_drive(car, driven.passages);
+    if (!driven.passages && state.path.size() == 1 && !is_parked(vehicle))
+      car.to_read.push_back({vehicle.segment, ToRead::kDetector});
+    car.driven_m += metres_along(state, common_.network);
+  };
+  return {agent.id(), {vehicle.segment, vehicle.share}, turn, on_driven};
+}
+
+void Planning::drive(Car& car, const Walk* given, bool may_turn,
+                     std::vector<TrafficSource::Driver>& together) {
+  Vehicle& vehicle = car.agent.vehicle;
+  const bool moves = !is_parked(vehicle);
+  if (given != nullptr && moves) vehicle.walk = *given;
+  if (moves && vehicle.drives && traffic_.moves_fleet_together()) {
+    // The others plan before it moves, so it plans now what it will tell them.
+    if (may_turn) {
+      if (!is_legal(view_of(vehicle.id), vehicle.walk)) vehicle.walk.clear();
+      ask_policy(car.agent);
+    }
+    together.push_back(driver_of(car, given != nullptr ? Asks::never : Asks::when_walk_ends));
+    return;
   }
-  state.end_share = vehicle.share;
-  state.walk = vehicle.walk;
-  note_drive(car, passages);
-  if (!passages && state.path.size() == 1 && !is_parked(vehicle))
-    car.to_read.push_back({vehicle.segment, ToRead::kDetector});
-  return metres_along(state, common_.network);
+  const TrafficSource::Driver driver =
+      driver_of(car, given != nullptr ? Asks::never : Asks::at_first_junction);
+  if (moves && vehicle.drives)
+    return driver.on_driven(traffic_.drive(driver.id, driver.position, driver.turn));
+  // A hop goes from the middle of one segment to the middle of the next.
+  if (moves) driver.turn(common_.step_s / 2);
+  driver.on_driven({{vehicle.segment, vehicle.share}});
 }
 
 }  // namespace roadsense

@@ -33,7 +33,14 @@ class Planning {
 
  private:
   static bool is_parked(const Vehicle& vehicle) { return vehicle.trip && vehicle.trip->parked(); }
-  double drive(Car& car, const Walk* given);
+  /// Where a car's next walk comes from.
+  enum class Asks { never, at_first_junction, when_walk_ends };
+
+  void ask_policy(Agent& agent);
+  TrafficSource::Driver driver_of(Car& car, Asks asks);
+  /// Moves the car through the step, or plans its way and adds it to those that move `together`.
+  void drive(Car& car, const Walk* given, bool may_turn,
+             std::vector<TrafficSource::Driver>& together);
 
   CommonKnowledge common_;
   const FleetBeliefs& beliefs_;

@@ -96,6 +96,8 @@ std::span<const Metric> known_metrics() {
       {"traffic_trips", "Trips that the traffic began"},
       {"traffic_arrivals", "Those that reached their end", "", highest},
       {"traffic_removals", "Those that were stuck or cut off, and taken off the road"},
+      {"traffic_teleports", "Jumps by which SUMO freed a vehicle of its traffic"},
+      {"sensor_teleports", "Such jumps of vehicles with a sensor, which read nothing on them"},
       {"traffic_trip_time", "Mean time of the trips that arrived", "s"},
       {"driving_hours", "Time that all the traffic spent on its way", "h"},
       {"hours_saved", "Driving saved by guiding drivers on the fleet's map", "h", highest},

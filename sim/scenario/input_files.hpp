@@ -8,6 +8,10 @@
 
 namespace roadsense {
 
+/// All that are read for one of the scenario's `data_files`.
+std::vector<std::filesystem::path> files_behind(const std::filesystem::path* file,
+                                                const Scenario& scenario);
+
 /// Every data file that a run of the scenario may read.
 std::vector<std::filesystem::path> input_files(Scenario scenario);
 

@@ -6,6 +6,7 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <fstream>
 
+#include "sim/io/network/formats/sumo_config.hpp"
 #include "sim/io/text/assets.hpp"
 #include "sim/io/text/memory_file.hpp"
 #include "sim/scenario/keys/blocks.hpp"
@@ -98,6 +99,11 @@ Scenario load_scenario(const std::string& path_or_name, const std::vector<Overri
   // A folder of results may well be named after the built-in scenario that made it.
   if (!fs::exists(file, unreachable) || fs::is_directory(file)) {
     return parse_scenario(built_in_yaml(path_or_name), file, overrides, registry);
+  }
+  if (is_sumo_config(file)) {
+    // fmt's escapes for a quoted string are all YAML's too.
+    return parse_scenario(fmt::format("traffic: {{sumo: {:?}}}", file.filename().string()), file,
+                          overrides, registry);
   }
   refuse_data_file(file);
   return parse_scenario(read_text(file), file, overrides, registry);

@@ -69,16 +69,25 @@ struct TrafficOptions {
   std::vector<double> profile;
   /// The share of the drivers who route on the fleet's map.
   double guided = 0;
+  /// A configuration that SUMO runs in place of the built-in model, and its further arguments.
+  std::filesystem::path sumo;
+  std::vector<std::string> sumo_args;
+  /// That configuration's demand is no real town's.
+  bool made_up = false;
   Origin origin;
+
+  bool has_made_up_demand() const { return sumo.empty() ? demand.empty() : made_up; }
 
   // How results name it.
   std::string_view kind() const {
+    if (!sumo.empty()) return "sumo";
     return recorded ? "recorded" : model == TrafficModel::vehicles ? "simulated" : "made up";
   }
   /// For pictures and pages. Empty for a recording.
   std::string caveat() const {
     if (model != TrafficModel::vehicles) return recorded ? "" : "Made-up traffic";
-    return demand.empty() ? "Simulated traffic, made-up demand" : "Simulated traffic";
+    return std::string(sumo.empty() ? "Simulated traffic" : "Traffic simulated by SUMO") +
+           (has_made_up_demand() ? ", made-up demand" : "");
   }
 };
 
@@ -156,8 +165,9 @@ struct FleetGroup {
   Footprint footprint;
   /// Of the replayed vehicles or the buses, or else of the traffic's trips.
   std::optional<double> share;
-  /// These three go with `replay`.
+  /// Of the replayed vehicles, or of SUMO's.
   std::vector<std::string> types;
+  /// These two go with `replay`.
   std::optional<double> every_s;
   /// The set-up fills it in: `recorded`, if the file has speeds or they can be worked out.
   std::optional<ReplaySpeeds> speeds;

@@ -23,6 +23,7 @@
 #include "sim/setup/model_setup.hpp"
 #include "sim/setup/named_roads.hpp"
 #include "sim/setup/period.hpp"
+#include "sim/setup/sumo_setup.hpp"
 #include "sim/setup/task_setup.hpp"
 #include "sim/setup/vehicle_setup.hpp"
 
@@ -191,9 +192,13 @@ struct SetupCache::Caches {
   OnceCache<std::tuple<const RoadMap*, const DemandFile*, Instant, double>,
             std::shared_ptr<const vehicles::TrafficPlan>>
       plans;
+  OnceCache<std::tuple<const RoadMap*, std::filesystem::path, std::vector<std::string>, double,
+                       double, double>,
+            SumoPlan>
+      sumo_plans;
   /// What sets earlier simulated days apart.
-  using Days =
-      std::tuple<const vehicles::TrafficPlan*, double, DemandProfile, double, double, double>;
+  using Days = std::tuple<const vehicles::TrafficPlan*, const SumoPlan*, double, DemandProfile,
+                          double, double, double>;
   OnceCache<std::tuple<const RoadMap*, const SpeedTable*, Instant, double, bool, bool, bool,
                        ModelOptions, Days>,
             PreparedModel>
@@ -236,9 +241,19 @@ struct SetupCache::Caches {
     return demands.get({setup.map.get(), scenario.traffic.demand, scenario.probes}, read).get();
   }
 
+  void plan_sumo_traffic(Setup& setup) {
+    const TrafficOptions& traffic = setup.scenario.traffic;
+    if (traffic.sumo.empty()) return;
+    const SumoPeriod period = time_by_sumo(setup);
+    setup.sumo_plan = sumo_plans.get({setup.map.get(), traffic.sumo, traffic.sumo_args,
+                                      traffic.scale, period.start_s, period.survey_s},
+                                     [&] { return plan_sumo(setup, period); });
+    count_sumo_trips(setup);
+  }
+
   void plan_vehicles(Setup& setup, const DemandFile* demand) {
     const TrafficOptions& traffic = setup.scenario.traffic;
-    if (traffic.model != TrafficModel::vehicles) return;
+    if (traffic.model != TrafficModel::vehicles || setup.sumo_plan) return;
     setup.traffic_plan =
         *plans.get({setup.map.get(), demand, demand != nullptr ? setup.start : Instant{},
                     peak_factor(traffic)},
@@ -310,10 +325,10 @@ struct SetupCache::Caches {
                          setup.scenario.fusion.learns,
                          setup.scenario.fusion.has_support};
     Days days;
-    if (setup.traffic_plan && options.history_from_traffic) {
+    if ((setup.traffic_plan || setup.sumo_plan) && options.history_from_traffic) {
       const TrafficDay day = traffic_day(setup);
-      days = {setup.traffic_plan.get(), day.scale,       day.profile,
-              day.duration_s,           day.averaging_s, day.incident_rate};
+      days = {setup.traffic_plan.get(), setup.sumo_plan.get(), day.scale,        day.profile,
+              day.duration_s,           day.averaging_s,       day.incident_rate};
       context.simulate_history = [&] { return earlier_days(setup); };
     }
     const auto model =
@@ -351,6 +366,7 @@ std::shared_ptr<const Setup> SetupCache::prepare(const Scenario& scenario, const
   tell_of_road_events(scenario, *setup->map, warn);
   const Logs logs = caches_->read_data(*setup, warn);
   const DemandFile* demand = caches_->demand_of(*setup, warn);
+  caches_->plan_sumo_traffic(*setup);
   settle_period(*setup, demand, logs, warn);
   read_starts(setup->scenario, *setup->map, warn);
   caches_->find_buses(*setup, scenario.time.start && scenario.time.start->dated, warn);

@@ -9,6 +9,7 @@
 
 namespace roadsense {
 
+struct SumoPlan;
 struct Timetable;
 namespace vehicles {
 struct TrafficPlan;
@@ -21,8 +22,9 @@ struct Setup {
   std::shared_ptr<const RoadMap> map;
   /// Null for simulated traffic.
   std::shared_ptr<const SpeedTable> recorded;
-  /// Null unless the traffic is of vehicles.
+  /// Null unless the traffic is of the built-in model's vehicles, and of SUMO's.
   std::shared_ptr<const vehicles::TrafficPlan> traffic_plan;
+  std::shared_ptr<const SumoPlan> sumo_plan;
   /// `time.start` on the recording's clock; for simulated traffic, on the clock of its day.
   Instant start;
   std::shared_ptr<const Prior> prior;

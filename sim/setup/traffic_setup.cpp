@@ -34,14 +34,13 @@ std::unique_ptr<TrafficSource> make_traffic(const Setup& setup) {
   FieldClock clock{setup.start.seconds, traffic.freeze, traffic.averaging_s.value_or(0),
                    setup.scenario.time.step_s};
   std::unique_ptr<SpeedField> field;
-  if (setup.traffic_plan && traffic.guided > 0) {
+  if (traffic.guided > 0) {
     TrafficDay day = traffic_day(setup);
     day.guided = traffic.guided;
-    return with_guidance_yardsticks([&] { return make_vehicle_traffic(*setup.traffic_plan, day); },
-                                    *setup.prior);
+    return with_guidance_yardsticks([&] { return make_day(setup, day); }, *setup.prior);
   }
-  if (setup.traffic_plan) {
-    auto vehicles = make_vehicle_traffic(*setup.traffic_plan, traffic_day(setup));
+  if (setup.traffic_plan || setup.sumo_plan) {
+    auto vehicles = make_day(setup, traffic_day(setup));
     if (!traffic.freeze) return vehicles;
     field = std::make_unique<StillField>(vehicles->advance_to(0));
   } else if (setup.recorded) {
@@ -53,6 +52,5 @@ std::unique_ptr<TrafficSource> make_traffic(const Setup& setup) {
   }
   return std::make_unique<FieldTraffic>(network, std::move(field), clock, setup.free_flow_kmh);
 }
-
 
 }  // namespace roadsense

@@ -8,6 +8,7 @@
 #include "sim/io/text/input_limits.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/setup/period.hpp"
+#include "sim/setup/sumo_setup.hpp"
 #include "sim/traffic/vehicles/traffic_plan.hpp"
 
 namespace roadsense {
@@ -34,12 +35,17 @@ void refuse_keys_of_vehicles(const Scenario& scenario) {
 }  // namespace
 
 TrafficModel usual_traffic_model(const TrafficOptions& traffic, const Network& network) {
-  return !traffic.demand.empty() || has_junctions(network) ? TrafficModel::vehicles
-                                                           : TrafficModel::field;
+  return !traffic.demand.empty() || !traffic.sumo.empty() || has_junctions(network)
+             ? TrafficModel::vehicles
+             : TrafficModel::field;
 }
 
 void settle_traffic_model(Scenario& scenario, const Network& network) {
   TrafficOptions& traffic = scenario.traffic;
+  for (const FleetGroup& group : scenario.fleet) {
+    if (group.is_share_of_traffic() && !group.types.empty() && traffic.sumo.empty())
+      throw traffic.origin.error("fleet.types: it needs 'replay', or traffic.sumo");
+  }
   if (traffic.recorded) return refuse_keys_of_vehicles(scenario);
   if (!traffic.model) traffic.model = usual_traffic_model(traffic, network);
   if (traffic.model == TrafficModel::field) {
@@ -47,7 +53,8 @@ void settle_traffic_model(Scenario& scenario, const Network& network) {
     return refuse_keys_of_vehicles(scenario);
   }
   // Whoever brings their own demand asks what that does, and nothing else.
-  if (!traffic.incident_rate) traffic.incident_rate = traffic.demand.empty() ? 1 : 0;
+  if (!traffic.incident_rate)
+    traffic.incident_rate = traffic.demand.empty() && traffic.sumo.empty() ? 1 : 0;
   if (!traffic.averaging_s) traffic.averaging_s = kUsualAveragingS;
   if (traffic.freeze && traffic.guided > 0)
     throw traffic.origin.error(
@@ -61,15 +68,18 @@ void settle_traffic_model(Scenario& scenario, const Network& network) {
 
 void time_by_trips(Setup& setup, const DemandFile& demand) {
   if (demand.table.is_matrix) return;
-  constexpr double kLastTripS = 900;
   TimeOptions& time = setup.scenario.time;
   const double first_s = demand.table.rows.front().time_s;
   date_by_records(time, demand.clock, first_s);
   setup.start = resolve_start(time, nullptr);
-  const double last_s =
-      demand.table.rows.back().time_s - start_on_clock(demand.clock, first_s, setup);
+  end_after_last_trip(
+      time, demand.table.rows.back().time_s - start_on_clock(demand.clock, first_s, setup));
+}
+
+void end_after_last_trip(TimeOptions& time, double last_departure_s) {
+  constexpr double kLastTripS = 900;
   if (!time.duration_s && !time.observations)
-    time.duration_s = 60 * std::ceil((std::max(last_s, 0.0) + kLastTripS) / 60);
+    time.duration_s = 60 * std::ceil((std::max(last_departure_s, 0.0) + kLastTripS) / 60);
 }
 
 double peak_factor(const TrafficOptions& traffic) {
@@ -124,13 +134,21 @@ void count_trips(Setup& setup) {
                      "has no trip within the run; plain seconds count from time.start");
   }
   for (FleetGroup& group : setup.scenario.fleet) {
-    if (!group.is_share_of_traffic()) continue;
-    group.agents = std::max<std::size_t>(std::llround(group.share.value_or(0) * in_run), 1);
-    if (group.agents <= limit::kAgents) continue;
-    throw traffic.origin.error(fmt::format(
-        "fleet.share: that is some {} trips, and the limit is {}; lower it, or shorten the run",
-        group.agents, limit::kAgents));
+    if (group.is_share_of_traffic()) count_share(group, in_run, traffic.origin);
   }
+}
+
+void count_share(FleetGroup& group, double trips, const Origin& origin) {
+  group.agents = std::max<std::size_t>(std::llround(group.share.value_or(0) * trips), 1);
+  if (group.agents <= limit::kAgents) return;
+  throw origin.error(fmt::format(
+      "fleet.share: that is some {} trips, and the limit is {}; lower it, or shorten the run",
+      group.agents, limit::kAgents));
+}
+
+std::unique_ptr<TrafficSource> make_day(const Setup& setup, const TrafficDay& day) {
+  return setup.sumo_plan ? make_sumo_traffic(*setup.sumo_plan, day, equipped_types(setup))
+                         : make_vehicle_traffic(*setup.traffic_plan, day);
 }
 
 TrafficDay traffic_day(const Setup& setup) {
@@ -167,7 +185,7 @@ SpeedGrid earlier_days(const Setup& setup) {
   parallel_for(kEarlierDays, [&](std::size_t number) {
     TrafficDay day = like;
     day.seed = Random(number, "earlier day").below(SIZE_MAX);
-    const auto traffic = make_vehicle_traffic(*setup.traffic_plan, day);
+    const auto traffic = make_day(setup, day);
     // Whole weeks before, so that it is the same kind of day.
     const double start_s =
         setup.start.seconds - 7 * kDayS * static_cast<double>(kEarlierDays - number);

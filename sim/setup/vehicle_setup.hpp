@@ -19,6 +19,9 @@ void settle_traffic_model(Scenario& scenario, const Network& network);
 /// A table of trips gives the run its start and its duration, where `time` does not.
 void time_by_trips(Setup& setup, const DemandFile& demand);
 
+/// Where `time` sets no end.
+void end_after_last_trip(TimeOptions& time, double last_departure_s);
+
 /// Of given demand at its peak. A made-up town is planned for its own level, so that to scale its
 /// demand is to load the same signals and habits more or less.
 double peak_factor(const TrafficOptions& traffic);
@@ -29,6 +32,12 @@ std::shared_ptr<const vehicles::TrafficPlan> plan_traffic(const Setup& setup,
 /// Counts the agents that shares of the traffic come to, and refuses a run with too many trips or
 /// none.
 void count_trips(Setup& setup);
+
+/// For one group, of so many trips.
+void count_share(FleetGroup& group, double trips, const Origin& origin);
+
+/// Of the built-in model or of SUMO, whichever the set-up has planned.
+std::unique_ptr<TrafficSource> make_day(const Setup& setup, const TrafficDay& day);
 
 /// The day of the scenario's seed and date.
 TrafficDay traffic_day(const Setup& setup);

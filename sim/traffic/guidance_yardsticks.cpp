@@ -63,7 +63,13 @@ class GuidanceYardsticks final : public TrafficSource {
   Drive drive(AgentId id, RoadPosition position, const Turn& turn) override {
     return own().drive(id, position, turn);
   }
+  bool moves_fleet_together() const override { return own().moves_fleet_together(); }
+  void drive_together(std::span<const Driver> drivers) override { own().drive_together(drivers); }
   std::vector<EquippedDrive> take_equipped() override { return own().take_equipped(); }
+  std::vector<TimedTrip> time_next_trips(std::size_t count) override {
+    return own().time_next_trips(count);
+  }
+  std::vector<TimedTrip> take_timed_trips() override { return own().take_timed_trips(); }
   std::optional<std::pair<SegmentIndex, SegmentIndex>> draw_trip(Random& random) const override {
     return own().draw_trip(random);
   }

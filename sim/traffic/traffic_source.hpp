@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <roadsense/random.hpp>
@@ -84,6 +85,9 @@ struct TripTally {
   double trip_time_s = 0;
   /// Spent on their way since the start of the run, by all vehicles, those of earlier trips too.
   double driving_s = 0;
+  /// The jumps by which SUMO frees a vehicle: of the traffic's, and of those that carry a sensor.
+  double teleports = NAN;
+  double sensor_teleports = NAN;
 };
 
 /// The time of driving that guidance has saved, against the same day with none.
@@ -106,6 +110,14 @@ class TrafficSource {
  public:
   /// A driver's choice at the end of a segment, so many seconds into the step; empty to stay.
   using Turn = std::function<std::optional<NextRoad>(double)>;
+
+  /// One of the fleet's vehicles, as `drive` takes it.
+  struct Driver {
+    AgentId id = 0;
+    RoadPosition position;
+    Turn turn;
+    std::function<void(const Drive&)> on_driven;
+  };
 
   virtual ~TrafficSource() = default;
 
@@ -131,6 +143,13 @@ class TrafficSource {
   /// Moves one of the fleet's vehicles through the step. One that is new, or was last elsewhere, is
   /// put on the road at `position`.
   virtual Drive drive(AgentId id, RoadPosition position, const Turn& turn) = 0;
+  /// Whether the fleet's vehicles take room, so that none can move through a step before the
+  /// others. All of them must then be driven by one call of `drive_together`, and none by `drive`.
+  virtual bool moves_fleet_together() const { return false; }
+  virtual void drive_together(std::span<const Driver> drivers) {
+    for (const Driver& driver : drivers)
+      driver.on_driven(drive(driver.id, driver.position, driver.turn));
+  }
   /// Before the first step, those that are on the road.
   virtual std::vector<EquippedDrive> take_equipped() { return {}; }
 

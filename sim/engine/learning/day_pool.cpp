@@ -7,9 +7,9 @@
 #include "core/base/interrupt.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/step_time.hpp"
+#include "core/planning/policies/taxi.hpp"
 #include "core/road/driving_time.hpp"
 #include "sim/setup/traffic_setup.hpp"
-#include "core/planning/policies/taxi.hpp"
 
 namespace roadsense {
 namespace {
@@ -128,7 +128,7 @@ void check_poolable(const Setup& setup) {
   const Scenario& scenario = setup.scenario;
   if (!setup.traffic_plan || scenario.traffic.freeze) {
     throw InputError(
-        "days: only moving traffic of vehicles is pooled, as other traffic costs little");
+        "days: only moving traffic of vehicles is pooled, and not SUMO's, which the fleet changes");
   }
   if (scenario.time.observations) throw InputError("days: the run must end by time.duration alone");
   for (const FleetGroup& group : scenario.fleet) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/io/network/formats/sumo_config.hpp"
 #include "sim/io/packed/archive.hpp"
 #include "sim/io/text/text.hpp"
 
@@ -35,6 +36,7 @@ fs::path tntp_nodes_beside(const fs::path& net_file) {
 
 std::vector<fs::path> network_files(const fs::path& named) {
   if (file_on_disk(named) != named) return {file_on_disk(named)};
+  if (is_sumo_config(named)) return {named, SumoConfig(named).network()};
   std::vector<fs::path> files{named};
   const std::string name = lower_case(named.filename().string());
   std::error_code unreadable;

@@ -3,6 +3,7 @@
 
 #include "sim/io/network/companions.hpp"
 #include "sim/io/network/formats/network_formats.hpp"
+#include "sim/io/network/formats/sumo_config.hpp"
 #include "sim/io/network/generated/city.hpp"
 #include "sim/io/packed/archive.hpp"
 #include "sim/io/text/input_file.hpp"
@@ -85,6 +86,12 @@ NetworkDraft generated_draft(const GeneratedCity& options) {
 
 RoadMap read_network(const NetworkOptions& options, const Warn& warn) {
   if (options.generate) return finish_network(generated_draft(*options.generate), options);
+  if (is_sumo_config(options.file)) {
+    NetworkOptions named = options;
+    named.file = SumoConfig(options.file).network();
+    if (is_sumo_config(named.file)) throw InputError(options.file, 0, "its net-file is no network");
+    return read_network(named, warn);
+  }
   const bool is_tables = options.file.empty();
   const std::filesystem::path& file = is_tables ? options.segments : options.file;
   return naming_file(file, [&] {

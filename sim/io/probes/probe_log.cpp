@@ -62,14 +62,6 @@ void settle_plain_seconds(ProbeLog& log, const TableOptions& options) {
   if (options.seconds_from == SecondsFrom::traffic) log.clock = ProbeClock::simulation;
 }
 
-bool is_of_type(std::string_view own, std::string_view wanted) {
-  if (!own.starts_with(wanted)) return false;
-  // SUMO marks a vehicle's own copy of its type with an @.
-  return own.size() == wanted.size() || own[wanted.size()] == '@' ||
-         (std::isdigit(static_cast<unsigned char>(own[wanted.size()])) != 0 &&
-          std::isdigit(static_cast<unsigned char>(wanted.back())) == 0);
-}
-
 InputError no_such_type(const ProbeLog& log, const std::string& type) {
   std::set<std::string> known;
   for (const ProbeVehicle& vehicle : log.vehicles) {
@@ -82,6 +74,14 @@ InputError no_such_type(const ProbeLog& log, const std::string& type) {
 }
 
 }  // namespace
+
+bool is_of_type(std::string_view own, std::string_view wanted) {
+  if (!own.starts_with(wanted)) return false;
+  // SUMO marks a vehicle's own copy of its type with an @.
+  return own.size() == wanted.size() || own[wanted.size()] == '@' ||
+         (std::isdigit(static_cast<unsigned char>(own[wanted.size()])) != 0 &&
+          std::isdigit(static_cast<unsigned char>(wanted.back())) == 0);
+}
 
 bool ProbeVehicle::is_bus() const {
   const std::string lower = lower_case(type);

@@ -21,6 +21,9 @@ enum class ProbeClock {
   simulation
 };
 
+/// Whether a vehicle's type is the wanted one, or that with a number after it.
+bool is_of_type(std::string_view own, std::string_view wanted);
+
 struct ProbeVehicle {
   std::string name;
   /// Empty if the file gives none.

@@ -24,7 +24,7 @@ void check_buses(const FleetGroup& o, const Entry& entry) {
       throw entry.error("'routes' and 'day' are for a group with 'gtfs'");
     return;
   }
-  for (const char* key : {"agents", "replay", "policy", "start", "budget", "depot"}) {
+  for (const char* key : {"agents", "replay", "policy", "start", "budget", "depot", "types"}) {
     if (!entry.find(key)) continue;
     throw entry.error(fmt::format(
         "buses follow their timetable, and take no '{}'; choose them with 'routes' or 'share'",
@@ -44,9 +44,10 @@ void finish_group(FleetGroup& o, const Entry& entry) {
   if (!o.replay.empty() && (o.policy || has_start)) {
     throw entry.error("agents that replay traces take no 'policy' and no 'start'");
   }
-  if (o.replay.empty() && (!o.types.empty() || o.every_s || o.speeds)) {
-    throw entry.error("'types', 'every' and 'speeds' are for a group with 'replay'");
+  if (o.replay.empty() && (o.every_s || o.speeds)) {
+    throw entry.error("'every' and 'speeds' are for a group with 'replay'");
   }
+  if (!o.types.empty() && !o.follows_file() && !o.share) o.share = 1;
   if (o.is_share_of_traffic() && (o.policy || has_start || o.budget || o.depot)) {
     throw entry.error(
         "a share of the traffic drives its own trips, and takes no 'policy', 'start', 'budget' or "
@@ -124,7 +125,7 @@ Binding group(FleetGroup& o, const Registry& registry) {
       {"day", moment(o.day), "The date whose timetable they drive."},
       {"share", quantity(o.share, kSomeShare),
        "Of the traffic's trips, the replayed vehicles or the buses."},
-      {"types", list(o.types, &literal), "Replay only the vehicles of these types."},
+      {"types", list(o.types, &literal), "Only the replayed vehicles, or SUMO's, of these types."},
       {"every", quantity(o.every_s, kDuration), "Keep one fix of each vehicle this often."},
       {"speeds", choice(o.speeds, kReplaySpeeds), "Read the true speeds, or report the recorded."},
       {"policy", optional(o.policy, own_policy), "Replaces the scenario's policy for this group."},
@@ -148,7 +149,8 @@ void check_fleet(const std::vector<FleetGroup>& groups, const Entry& entry) {
       throw entry.items()[g].error(fmt::format("two groups are named '{}'", groups[g].name));
     }
     agents += std::max<std::size_t>(groups[g].agents, 1);
-    if (groups[g].is_share_of_traffic()) share += groups[g].share.value_or(0);
+    if (groups[g].is_share_of_traffic() && groups[g].types.empty())
+      share += groups[g].share.value_or(0);
   }
   if (share > 1) throw entry.error("its shares of the traffic add up to more than 1");
   if (agents == 0 || agents > limit::kAgents) {

@@ -47,7 +47,8 @@ Binding fusion(FusionMethod& o, const Registry& registry) {
   });
 }
 
-void check_whole(const Scenario& o, const Entry& entry) {
+void finish_whole(Scenario& o, const Entry& entry) {
+  if (o.network == NetworkOptions{}) o.network.file = o.traffic.sumo;
   if (o.network == NetworkOptions{}) throw entry.error("'network' is missing");
 }
 
@@ -78,8 +79,9 @@ Binding scenario(Scenario& o, const Registry& registry) {
       {"compare", compare(o.compare), "For roadsense compare."},
   };
   return block(rows)
-      .then([&o](const Entry& entry) { check_whole(o, entry); })
-      .with_schema(R"({"type": "object", "required": ["network"]})");
+      .then([&o](const Entry& entry) { finish_whole(o, entry); })
+      .with_schema(R"({"type": "object", "anyOf": [{"required": ["network"]},
+          {"required": ["traffic"], "properties": {"traffic": {"required": ["sumo"]}}}]})");
 }
 
 }  // namespace roadsense::keys

@@ -16,6 +16,18 @@ Binding profile(TrafficOptions& o) {
                 choice(o.daily_profile, kProfiles).written_if(o.daily_profile));
 }
 
+void check_sumo_keys(const TrafficOptions& o, const Entry& entry) {
+  if (o.sumo.empty()) {
+    if (!o.sumo_args.empty() || o.made_up)
+      throw entry.error("'sumo_args' and 'made_up' go with 'sumo'");
+  } else if (!o.demand.empty() || o.daily_profile || !o.profile.empty() ||
+             o.incident_rate.value_or(0) > 0 || o.model == TrafficModel::field) {
+    throw entry.error(
+        "SUMO's configuration makes the traffic, so 'sumo' takes no 'demand', 'profile', "
+        "'incident_rate' or other 'model'");
+  }
+}
+
 }  // namespace
 
 Binding traffic(TrafficOptions& o) {
@@ -37,6 +49,9 @@ Binding traffic(TrafficOptions& o) {
        "Single vehicles on trips, or a formula."},
       {"demand", simulated(path(o.demand)),
        "A table of trips or a matrix. Left out, it is made from the map."},
+      {"sumo", simulated(path(o.sumo)), "A .sumocfg, which SUMO runs beside the fleet."},
+      {"sumo_args", list(o.sumo_args, &literal), "Further arguments for SUMO."},
+      {"made_up", flag(o.made_up).written_if(o.made_up), "Label SUMO's demand as made up."},
       {"scale", simulated(quantity(o.scale, {Dimension::none, 0, 1000})).written_if(o.scale != 1),
        "Multiplies the demand."},
       {"profile", simulated(profile(o)),
@@ -52,6 +67,7 @@ Binding traffic(TrafficOptions& o) {
   };
   return block(joined(file, rows), "file").then([&o, source](const Entry& entry) {
     o.origin = entry.value().origin;
+    check_sumo_keys(o, entry);
     if (!source->file.empty()) {
       o.recorded = *source;
     } else if (*source != SpeedFile{}) {

@@ -14,7 +14,9 @@ namespace {
 
 constexpr std::size_t kMostListedSites = 30;
 
-std::string caveat_of(const Setup& setup) { return has_truth_for_model(setup) ? setup.scenario.traffic.caveat() : ""; }
+std::string caveat_of(const Setup& setup) {
+  return has_truth_for_model(setup) ? setup.scenario.traffic.caveat() : "";
+}
 
 std::string period_of(const Setup& setup) {
   return clock_of(setup).period_until(setup.scenario.time.duration_s.value_or(0));
@@ -46,11 +48,12 @@ void write_sites(const Setup& setup, const DetectorPlan& plan, TableWriter& tabl
 
 void write_site_features(const Setup& setup, const DetectorPlan& plan, std::ostream& out) {
   const SceneInfo clock = clock_of(setup);
-  GeoJsonWriter geojson(out, *setup.map,
-                        {{"start_time", clock.clock_at(0)},
-                         {"end_time", clock.clock_at(setup.scenario.time.duration_s.value_or(0))},
-                         {"traffic", has_truth_for_model(setup) ? setup.scenario.traffic.kind() : "recorded"},
-                         {"units", {{"_kmh", "km/h"}}}});
+  GeoJsonWriter geojson(
+      out, *setup.map,
+      {{"start_time", clock.clock_at(0)},
+       {"end_time", clock.clock_at(setup.scenario.time.duration_s.value_or(0))},
+       {"traffic", has_truth_for_model(setup) ? setup.scenario.traffic.kind() : "recorded"},
+       {"units", {{"_kmh", "km/h"}}}});
   for (std::size_t i = 0; i < plan.sites.size(); ++i) {
     geojson.add_point(plan.sites[i], {{"rank", i + 1},
                                       {"expected_gain_kmh", gain_kmh(plan, i)},
@@ -162,8 +165,10 @@ std::string PlanReport::outcome() const {
   std::string text = fmt::format(
       "On the {} speeds of {}, it goes {}. At random sites it ends at {:.2f}, as a mean of {} "
       "choices",
-      setup.recorded ? "true" : setup.traffic_plan ? "simulated" : "made-up", period_of(setup),
-      from_to(check->rows.front().rmse_kmh, all.rmse_kmh), all.random_rmse_kmh,
+      setup.recorded                          ? "true"
+      : setup.traffic_plan || setup.sumo_plan ? "simulated"
+                                              : "made-up",
+      period_of(setup), from_to(check->rows.front().rmse_kmh, all.rmse_kmh), all.random_rmse_kmh,
       check->random_choices);
   if (check->gain_kmh() <= std::max(1.05 * check->random_gain_kmh(), 0.0)) {
     return text + ": the plan does no better.";

@@ -47,12 +47,13 @@ std::string member_noun(const Scenario& scenario) {
 }
 
 std::string beyond_intervals(const TrafficOptions& traffic) {
-  const char* unknown =
-      traffic.recorded                       ? "days other than the recorded ones"
-      : traffic.model == TrafficModel::field ? "any real traffic, as this is a formula"
-      : traffic.demand.empty() ? "the level of demand, which is made up from the map, nor where "
-                                 "its trips go, nor the traffic model's own error"
-                               : "the level of demand, nor the traffic model's own error";
+  const char* unknown = traffic.recorded ? "days other than the recorded ones"
+                        : traffic.model == TrafficModel::field
+                            ? "any real traffic, as this is a formula"
+                        : traffic.has_made_up_demand()
+                            ? "the level of demand, which is made up from the map, nor where "
+                              "its trips go, nor the traffic model's own error"
+                            : "the level of demand, nor the traffic model's own error";
   return fmt::format(
       "The intervals cover the chance of one run. They do not cover {}, nor sensors or radios that "
       "are worse than the scenario says.",

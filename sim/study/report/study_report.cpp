@@ -124,7 +124,7 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
       traffic.model = usual_traffic_model(
           traffic, setups.map(entry.scenario.network, [](const std::string&) {})->network);
     // Of several kinds, the least real counts.
-    if (caveat != TrafficOptions().caveat() && (traffic.demand.empty() || caveat.empty())) {
+    if (caveat != TrafficOptions().caveat() && (traffic.has_made_up_demand() || caveat.empty())) {
       caveat = traffic.caveat();
       uncovered = beyond_intervals(traffic);
     }

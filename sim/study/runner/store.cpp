@@ -82,11 +82,16 @@ RunStore::RunStore(std::string command, const StagedFolder& output, const Plan& 
 /// Files count by their content and not by their place, so a study can move to another machine.
 std::string RunStore::fingerprint(Scenario scenario, const Registry& registry) {
   for (fs::path* file : data_files(scenario)) {
-    std::string& known = data_fingerprints_[file->string()];
+    std::string name = file->string();
+    if (file == &scenario.traffic.sumo) {
+      // Its arguments may name further files.
+      name += '\n';
+      for (const std::string& word : scenario.traffic.sumo_args) name += word + '\n';
+    }
+    std::string& known = data_fingerprints_[name];
     if (known.empty()) {
       Checksum checksum;
-      for (const fs::path& part :
-           file == &scenario.network.file ? network_files(*file) : files_on_disk(*file)) {
+      for (const fs::path& part : files_behind(file, scenario)) {
         if (const auto bytes = MemoryFile::bytes_at(part)) {
           checksum.process_bytes(bytes->data(), bytes->size());
         } else {

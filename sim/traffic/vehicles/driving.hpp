@@ -22,6 +22,10 @@ inline constexpr double kDriverSpread = 0.08;
 inline constexpr double kNoOvertakingM = 400;
 /// At the line, of a vehicle that has stood there.
 inline constexpr double kStartingSpeed = 2;
+/// How often guided drivers look at their map.
+inline constexpr double kGuidanceS = 60;
+/// For less than this, no driver changes route.
+inline constexpr double kLeastSavingS = 30;
 
 /// The time that counts for a segment's speed. A vehicle that is held up stands partly on the
 /// segment before, which matters where a segment is hardly longer than the vehicle.

@@ -16,7 +16,6 @@ constexpr double kLongDelayS = 120;
 constexpr double kLongDelayShare = 0.3;
 /// Any driver does, after standing for this long.
 constexpr double kLongStandS = 120;
-constexpr double kLeastSavingS = 30;
 
 std::span<const TurnIndex> rest_of_route(const Vehicle& vehicle) {
   return std::span(vehicle.route.turns).subspan(vehicle.turns_made);

@@ -13,8 +13,6 @@ class RouteChoice {
  public:
   /// How often drivers look at the traffic.
   static constexpr double kReviewS = 300;
-  /// How often guided drivers look at their map.
-  static constexpr double kGuidanceS = 60;
 
   /// Both must outlive it.
   RouteChoice(const TrafficPlan& plan, LaneQueues& queues);

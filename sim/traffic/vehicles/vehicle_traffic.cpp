@@ -1,10 +1,10 @@
 #include "sim/traffic/vehicles/vehicle_traffic.hpp"
 
 #include <map>
-#include <set>
 #include <utility>
 
 #include "core/base/step_time.hpp"
+#include "sim/traffic/incident_book.hpp"
 #include "sim/traffic/random_incidents.hpp"
 #include "sim/traffic/speed_averages.hpp"
 #include "sim/traffic/vehicles/driving.hpp"
@@ -19,13 +19,6 @@ namespace {
 /// Trips are routed for this long at a time, so that many share each search.
 constexpr double kBatchS = 2 * kHourS;
 constexpr std::size_t kBatchTrips = 1'000'000;
-
-struct Obstacle {
-  SegmentIndex segment = 0;
-  double start_s = 0;
-  double end_s = 0;
-  double severity = 0;
-};
 
 class VehicleTraffic final : public TrafficSource {
  public:
@@ -56,42 +49,21 @@ class VehicleTraffic final : public TrafficSource {
   }
 
   void start_incident(SegmentIndex segment, double duration_s, double severity) override {
-    add_obstacle({segment, queues_.now_s(), queues_.now_s() + duration_s, severity}, false);
+    incidents_.add(segment, queues_.now_s(), duration_s, severity, false);
     settle_obstacles();
   }
 
   std::vector<TrafficIncident> take_new_incidents() override {
-    std::vector<TrafficIncident> begun;
-    std::erase_if(incidents_, [&](const TrafficIncident& incident) {
-      if (incident.queue.start_s() > queues_.now_s()) return false;
-      if (incident.queue.start_s() >= 0) begun.push_back(incident);
-      return true;
-    });
-    for (const TrafficIncident& incident : begun) {
-      for (const Queue::Member& member : incident.queue.members()) {
-        before_kmh_[{incident.queue.start_s(), member.segment}] = speeds_kmh_[member.segment];
-      }
-    }
-    return begun;
+    return incidents_.take_new(queues_.now_s(), speeds_kmh_);
   }
 
   std::optional<Slowdown> slowdown(const Queue& incident,
                                    const Queue::Member& member) const override {
     const SegmentIndex s = member.segment;
-    const double without_kmh = before_kmh_.at({incident.start_s(), s});
-    if (std::isnan(without_kmh + speeds_kmh_[s])) return {};
-    if (s == incident.head() && queues_.now_s() <= incident.end_s()) {
-      const Road& road = plan_.layout.roads[s];
-      const double lost_s =
-          queues_.crossing_s(s, road.cruise, road.cruise, 1) - road.length_m / road.cruise;
-      return Slowdown{
-          std::min(speeds_kmh_[s], 1 / (1 / without_kmh + lost_s / (kKmh * road.length_m))),
-          without_kmh};
-    }
-    if (speeds_kmh_[s] > (1 - incident.severity() / 2) * without_kmh ||
-        incident.loss_of(member, queues_.now_s()) <= 0)
-      return {};
-    return Slowdown{speeds_kmh_[s], without_kmh};
+    const Road& road = plan_.layout.roads[s];
+    const double lost_s =
+        queues_.crossing_s(s, road.cruise, road.cruise, 1) - road.length_m / road.cruise;
+    return incidents_.slowdown(incident, member, queues_.now_s(), speeds_kmh_[s], lost_s);
   }
 
   double detector_kmh(SegmentIndex segment) const override { return log_.mean_kmh(segment); }
@@ -148,8 +120,7 @@ class VehicleTraffic final : public TrafficSource {
 
   void guide(std::span<const double> speeds_kmh) override {
     choice_.set_map(speeds_kmh);
-    if (std::isinf(guidance_s_))
-      guidance_s_ = RouteChoice::kGuidanceS * std::ceil(queues_.now_s() / RouteChoice::kGuidanceS);
+    if (std::isinf(guidance_s_)) guidance_s_ = kGuidanceS * std::ceil(queues_.now_s() / kGuidanceS);
   }
 
  private:
@@ -158,7 +129,7 @@ class VehicleTraffic final : public TrafficSource {
     while (true) {
       const double departure_s =
           departed_ < upcoming_.size() ? upcoming_[departed_].departure_s : HUGE_VAL;
-      const double change_s = changes_s_.empty() ? HUGE_VAL : *changes_s_.begin();
+      const double change_s = incidents_.next_change_s();
       const double next_s = std::min(
           {slot_s_, review_s_, guidance_s_, change_s, departure_s, averages_.next_note_s()});
       // A trip that departs at the very end of a step belongs to the next.
@@ -174,7 +145,7 @@ class VehicleTraffic final : public TrafficSource {
         choice_.review();
         review_s_ += RouteChoice::kReviewS;
       } else if (next_s == guidance_s_) {
-        guidance_s_ += RouteChoice::kGuidanceS;
+        guidance_s_ += kGuidanceS;
         choice_.guide(departing_before(guidance_s_));
       } else {
         depart(std::move(upcoming_[departed_++]));
@@ -243,31 +214,14 @@ class VehicleTraffic final : public TrafficSource {
                   static_cast<std::uint64_t>(std::llround(slot_s_ / Demand::kSlotS)));
     for (const RandomIncident& drawn :
          random_incidents(day_.incident_rate, exposure_, Demand::kSlotS, random)) {
-      add_obstacle({drawn.segment, slot_s_ + drawn.after_s,
-                    slot_s_ + drawn.after_s + drawn.duration_s, drawn.severity},
-                   true);
+      incidents_.add(drawn.segment, slot_s_ + drawn.after_s, drawn.duration_s, drawn.severity,
+                     true);
     }
-  }
-
-  void add_obstacle(const Obstacle& obstacle, bool generated) {
-    obstacles_.push_back(obstacle);
-    changes_s_.insert({obstacle.start_s, obstacle.end_s});
-    incidents_.push_back({Queue(plan_.layout.network, obstacle.segment, obstacle.start_s,
-                                obstacle.end_s - obstacle.start_s, obstacle.severity),
-                          generated});
   }
 
   void settle_obstacles() {
-    const double now_s = queues_.now_s();
-    changes_s_.erase(changes_s_.begin(), changes_s_.upper_bound(now_s));
-    std::map<SegmentIndex, double> worst;
-    for (const Obstacle& obstacle : obstacles_) {
-      double& severity = worst[obstacle.segment];
-      if (obstacle.start_s <= now_s && now_s < obstacle.end_s)
-        severity = std::max(severity, obstacle.severity);
-    }
-    for (const auto& [segment, severity] : worst) queues_.set_capacity_share(segment, 1 - severity);
-    std::erase_if(obstacles_, [&](const Obstacle& obstacle) { return obstacle.end_s <= now_s; });
+    for (const auto& [segment, severity] : incidents_.settle(queues_.now_s()))
+      queues_.set_capacity_share(segment, 1 - severity);
   }
 
   /// Null for a vehicle with no sensor.
@@ -349,11 +303,7 @@ class VehicleTraffic final : public TrafficSource {
 
   /// Running sums of the distance driven on each segment.
   std::vector<double> exposure_;
-  std::vector<Obstacle> obstacles_;
-  std::set<double> changes_s_;
-  std::vector<TrafficIncident> incidents_;
-  /// By an incident's start, and a segment that its queue may reach.
-  std::map<std::pair<double, SegmentIndex>, double> before_kmh_;
+  IncidentBook incidents_{plan_.layout.network};
 };
 
 }  // namespace
