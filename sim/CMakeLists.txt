@@ -65,7 +65,7 @@ if(ROADSENSE_SUMO)
   roadsense_target(roadsense_sumo)
   target_include_directories(roadsense_sumo SYSTEM PRIVATE ${SUMO_INCLUDE_DIR})
   target_link_libraries(roadsense_sumo PRIVATE roadsense::core nlohmann_json::nlohmann_json
-    Threads::Threads ${SUMO_LIBRARY})
+    ${SUMO_LIBRARY})
   set_target_properties(roadsense_sumo PROPERTIES OUTPUT_NAME roadsense-sumo INSTALL_RPATH $ORIGIN
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(roadsense_headless roadsense_sumo)

@@ -2,9 +2,9 @@
 #include <libsumo/libsumo.h>
 #include <unistd.h>
 
-#include <filesystem>
+#include <fcntl.h>
+#include <csignal>
 #include <iostream>
-#include <thread>
 
 #include "sim/sumo/channel.hpp"
 #include "sim/sumo_host/session.hpp"
@@ -12,15 +12,33 @@
 namespace roadsense::sumo {
 namespace {
 
-/// The run's end of the socket closes however the run ends. A signal at the parent's death would
-/// not do, as that comes when the thread that started this process ends.
-void end_with_run(const std::string& scratch) {
-  pollfd hang_up{kHostSocket, POLLRDHUP, 0};
-  while (poll(&hang_up, 1, -1) <= 0) {
+const char* scratch_folder = nullptr;
+
+/// Only what a signal handler may do.
+void end_if_run_has_gone(int /*signal*/) {
+  const int earlier = errno;
+  if (pollfd hang_up{kHostSocket, POLLRDHUP, 0}; poll(&hang_up, 1, 0) > 0) {
+    execl("/bin/rm", "rm", "-rf", "--", scratch_folder, nullptr);
+    _exit(0);
   }
-  std::error_code gone;
-  std::filesystem::remove_all(scratch, gone);
-  _exit(0);
+  errno = earlier;
+}
+
+/// The run's end of the socket closes however the run ends. A signal at the parent's death would
+/// come when the thread that started this process ends, and a watching thread would slow SUMO's
+/// allocations.
+void end_with_run(const std::string& scratch) {
+  scratch_folder = scratch.c_str();
+  struct sigaction action {};
+  action.sa_handler = end_if_run_has_gone;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGIO, &action, nullptr);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  fcntl(kHostSocket, F_SETOWN, getpid());
+  fcntl(kHostSocket, F_SETFL, O_ASYNC);
+  raise(SIGIO);
 }
 
 void serve(const Launch& launch) {
@@ -43,9 +61,9 @@ int main() {
     const auto first = receive_message(kHostSocket);
     if (!first) throw std::runtime_error("roadsense starts this program itself, for traffic.sumo");
     const Launch launch = *first;
-    std::thread(end_with_run, launch.scratch).detach();
-    serve(launch);
     end_with_run(launch.scratch);
+    serve(launch);
+    while (true) pause();
   } catch (const std::exception& fault) {
     std::cout.flush();
     std::cerr << "Error: " << fault.what() << '\n';

@@ -10,6 +10,23 @@ namespace roadsense::sumo {
 
 using libsumo::Vehicle;
 
+namespace {
+
+/// Whether a vehicle that was on one lane a step ago is now beside where that leads.
+bool has_changed_lanes(const std::string& before, const std::string& now) {
+  if (before == now) return false;
+  const auto edge_of = [](std::string_view lane) { return lane.substr(0, lane.rfind('_')); };
+  bool is_beside = edge_of(before) == edge_of(now);
+  for (const libsumo::TraCIConnection& link : libsumo::Lane::getLinks(before)) {
+    if (link.approachedLane == now || link.approachedInternal == now) return false;
+    is_beside = is_beside || edge_of(link.approachedLane) == edge_of(now) ||
+                edge_of(link.approachedInternal) == edge_of(now);
+  }
+  return is_beside;
+}
+
+}  // namespace
+
 Track::Track(std::string id, const Edges& edges, Counts* counts)
     : id_(std::move(id)), counts_(counts), edges_(edges), length_m_(Vehicle::getLength(id_)) {
   find(true);
@@ -60,6 +77,7 @@ void Track::advance(double step_s) {
   const double now_m = Vehicle::getDistance(id_);
   if (now_m == libsumo::INVALID_DOUBLE_VALUE) return lose();
   if (now_m > edge_end_m_) enter_new_edges(now_m);
+  look_at_lane(now_m);
   if (has_sensor_ && now_m == odometer_m_ && Vehicle::getStopState(id_) != 0) {
     for (Stretch& stretch : stretches_) stretch.halt_s += step_s;
   }
@@ -92,7 +110,29 @@ void Track::enter_new_edges(double now_m) {
   double spare_m = last_from_m - edge_end_m_;
   for (std::size_t i = index_ + 1; i < index; ++i) spare_m -= route_[i]->length_m;
   const double junction_m = spare_m / static_cast<double>(index - index_);
-  while (index_ < index) enter(index_ + 1, edge_end_m_ + junction_m);
+  while (index_ + 1 < index) enter(index_ + 1, std::max(edge_end_m_ + junction_m, odometer_m_));
+  enter(index, std::max(last_from_m, odometer_m_));
+}
+
+void Track::look_at_lane(double now_m) {
+  // Only a slow vehicle has its back on one edge for long.
+  constexpr double kSlowM = 8;
+  const auto is_behind = [&](const Stretch& stretch) { return stretch.to_m - length_m_ < now_m; };
+  std::string lane;
+  if (!stretches_.empty()) {
+    const double move_m = now_m - odometer_m_;
+    const double beyond_m = now_m - (stretches_.front().to_m - length_m_);
+    if (move_m < kSlowM && beyond_m > -kSlowM && (move_m > 0 || beyond_m > 0))
+      lane = Vehicle::getLaneID(id_);
+    else if (move_m == 0)
+      return;
+  }
+  if (!lane.empty() && !lane_.empty() && has_changed_lanes(lane_, lane)) {
+    for (Stretch& stretch : stretches_) {
+      if (is_behind(stretch)) stretch.to_m = std::min(stretch.to_m, now_m);
+    }
+  }
+  lane_ = std::move(lane);
 }
 
 void Track::enter(std::size_t index, double from_m) {

@@ -63,6 +63,8 @@ class Track {
 
   void find(bool sets_out);
   void enter_new_edges(double now_m);
+  /// To change lanes is to leave the edges behind at once.
+  void look_at_lane(double now_m);
   void enter(std::size_t index, double from_m);
   void cover(double now_m, double step_s);
   void pass(const Stretch& stretch, double metres);
@@ -78,6 +80,8 @@ class Track {
 
   const Edges& edges_;
   double length_m_;
+  /// Only while it creeps over the end of an edge.
+  std::string lane_;
   std::string route_id_;
   Route route_;
   std::size_t index_ = 0;
