@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "sim/app/result_folder.hpp"
+#include "sim/render/map/scene_info.hpp"
 #include "sim/scenario/load.hpp"
 #include "sim/study/budget/budget_report.hpp"
 #include "sim/study/report/text_table.hpp"
@@ -59,7 +60,7 @@ std::unique_ptr<BudgetResult> budget(const BudgetRequest& request, const Context
   ResultFolder folder("budget", cluster.leads() ? request.out : "", request.inputs(scenario),
                       *result, context, RunStore::kManifestName);
   folder.claim({"mixes.csv", "spending.csv", "demand.csv", "best.yaml", "summary.json",
-                "report.html", "spending.svg", "map.png"});
+                "report.html", "spending.svg", "spending.pdf", "map.png"});
 
   SetupCache setups;
   result->setup = setups.prepare(scenario, warn);
@@ -94,7 +95,8 @@ std::unique_ptr<BudgetResult> budget(const BudgetRequest& request, const Context
                                  fmt::to_string(spend), "--seeds", std::to_string(seeds)};
   for (const std::string& value : request.set) words.insert(words.end(), {"--set", value});
   if (request.seed) words.insert(words.end(), {"--seed", std::to_string(*request.seed)});
-  const BudgetReport report{setup, result->findings};
+  const BudgetReport report{setup, result->findings, basemap_of(setup, request.no_basemap),
+                            request.no_title};
   report.add_to(result->files, {words, scenario_yaml(scenario, request.out, registry)},
                 result->warnings);
   result->files.add_text("best.yaml", scenario_yaml(winner.scenario, request.out, registry));
@@ -115,7 +117,7 @@ Command budget_command() {
   return {
       "budget", "Find the mix of buses, taxis, detectors and probes that maps best for a sum",
       "roadsense budget city --set fleet.cost=500 --spend 10000 --out results/budget",
-      r->arguments(
+      r->report_arguments(
           {{"--spend", "The sum, in the currency of the groups' cost", &r->spend, true},
            {"--seeds", fmt::format("Seeds on which each mix is checked (default {})", kBudgetSeeds),
             &r->seeds},

@@ -5,7 +5,7 @@
 
 namespace roadsense {
 
-struct BudgetRequest : ScenarioRequest {
+struct BudgetRequest : ReportRequest {
   /// In the currency of the groups' `cost`.
   std::optional<double> spend;
   std::optional<std::uint64_t> seeds;

@@ -76,7 +76,8 @@ std::unique_ptr<CompareResult> compare(const CompareRequest& request, const Cont
   ResultFolder folder("compare", cluster.leads() ? request.out : "", inputs_of(request, study.plan),
                       *result, context, RunStore::kManifestName);
   folder.claim({"runs.csv", "ranking.csv", "curves.csv", "scenario.yaml", "report.html",
-                "ranking.svg", "over-time.svg", "calibration.svg"});
+                "ranking.svg", "over-time.svg", "calibration.svg", "ranking.pdf", "over-time.pdf",
+                "calibration.pdf"});
   std::optional<RunStore> store;
   if (folder.staged() != nullptr) store.emplace("compare", *folder.staged(), study.plan, registry);
   run_study(study, {cluster, registry, setups, store ? &*store : nullptr, warn, context.inform,
@@ -93,7 +94,14 @@ std::unique_ptr<CompareResult> compare(const CompareRequest& request, const Cont
   files.add_table("ranking.csv",
                   [&](TableWriter& table) { write_ranking(study.plan, ranking, table); });
   files.add_table("curves.csv", [&](TableWriter& table) { write_curves(study, metric, table); });
-  add_study_report(files, {study, ranking, target, {words_of(request), yaml}, result->warnings},
+  add_study_report(files,
+                   {study,
+                    ranking,
+                    target,
+                    {words_of(request), yaml},
+                    result->warnings,
+                    request.no_basemap,
+                    request.no_title},
                    setups);
   if (store) files.add_text(RunStore::kManifestName, store->manifest(folder.file_names()));
   folder.commit();
@@ -111,7 +119,7 @@ Command compare_command() {
       "compare", "Run every combination on the same seeds, and rank them",
       "roadsense compare city --vary policy=greedy-variance,patrol --vary fleet.agents=4,8 "
       "--seeds 20 --out study",
-      r->arguments(
+      r->report_arguments(
           {{"--vary", "KEY=A,B,...: try each value (default: every policy)", &r->vary},
            {"--seeds", fmt::format("Seeds for each combination (default {})", kDefaultSeeds),
             &r->seeds},

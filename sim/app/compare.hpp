@@ -5,7 +5,7 @@
 
 namespace roadsense {
 
-struct CompareRequest : ScenarioRequest {
+struct CompareRequest : ReportRequest {
   /// Each `KEY=A,B,...`.
   std::vector<std::string> vary;
   std::optional<std::uint64_t> seeds;

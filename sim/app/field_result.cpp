@@ -41,7 +41,8 @@ void add_field_files(ResultFiles& files, const Setup& setup, const Snapshot& sna
   }
   const PictureOptions options{.subtitle = setup.scenario.name + ", " + look.time,
                                .light = look.light,
-                               .caveat = look.caveat};
+                               .caveat = look.caveat,
+                               .basemap = look.basemap};
   files.add("map.png",
             [=, &map](std::ostream& out) { out << map_picture(map.network, speeds, options); });
   if (!look.svg) return;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/io/basemap/basemap.hpp"
 #include "sim/io/output/result_files.hpp"
 #include "sim/metrics/snapshot.hpp"
 #include "sim/setup/setup.hpp"
@@ -22,6 +23,7 @@ struct FieldLook {
   std::vector<bool> unknown;
   /// `map.svg` too.
   bool svg = false;
+  std::shared_ptr<const Basemap> basemap = {};
 };
 
 /// The files that `run` and `predict` both have: `field.csv`, `map.png` and, where the network has

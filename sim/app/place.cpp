@@ -5,6 +5,7 @@
 
 #include "sim/app/result_folder.hpp"
 #include "sim/io/table/segment_list.hpp"
+#include "sim/render/map/scene_info.hpp"
 #include "sim/scenario/load.hpp"
 #include "sim/study/placement/plan_report.hpp"
 
@@ -97,7 +98,7 @@ std::unique_ptr<PlaceResult> place(const PlaceRequest& request, const Context& c
                       request.inputs(scenario, {request.existing, request.candidates}), *result,
                       context);
   folder.claim({"detectors.csv", "detectors.yaml", "error-by-count.csv", "error-by-count.svg",
-                "map.png", "report.html", "scenario.yaml"});
+                "error-by-count.pdf", "map.png", "report.html", "scenario.yaml"});
 
   result->setup = SetupCache().prepare(scenario, warn);
   const Setup& setup = *result->setup;
@@ -110,7 +111,8 @@ std::unique_ptr<PlaceResult> place(const PlaceRequest& request, const Context& c
   const std::chrono::duration<double> choosing = std::chrono::steady_clock::now() - began;
   result->check = check_plan(setup, plan);
 
-  const PlanReport report{setup, plan, result->check};
+  const PlanReport report{setup, plan, result->check, basemap_of(setup, request.no_basemap),
+                          request.no_title};
   if (!report.caution().empty()) warn(report.caution());
   result->summary = {figures_of(report), {{"setup", setup.seconds}, {"choice", choosing.count()}}};
   const std::string yaml = scenario_yaml(setup.scenario, request.out, context.registry);
@@ -134,17 +136,17 @@ std::unique_ptr<PlaceResult> place(const PlaceRequest& request, const Context& c
 
 Command place_command() {
   const auto r = std::make_shared<PlaceRequest>();
-  return {
-      "place", "Choose where fixed detectors go, from the model and its history",
-      "roadsense place city --count 10 --out results/detectors",
-      r->arguments({{"--out", "The folder for the results", &r->out, true},
-                    {"--count", "How many new detectors; 10 if left out", &r->count},
-                    {"--existing", "Detectors to build on: ids between commas, or a file of them",
-                     &r->existing},
-                    {"--candidates", "The allowed sites: ids between commas, or a file of them",
-                     &r->candidates},
-                    {"--light", "Draw map.png on white", &r->light}}),
-      [r](const Context& context) { return place(*r, context); }};
+  return {"place", "Choose where fixed detectors go, from the model and its history",
+          "roadsense place city --count 10 --out results/detectors",
+          r->report_arguments(
+              {{"--out", "The folder for the results", &r->out, true},
+               {"--count", "How many new detectors; 10 if left out", &r->count},
+               {"--existing", "Detectors to build on: ids between commas, or a file of them",
+                &r->existing},
+               {"--candidates", "The allowed sites: ids between commas, or a file of them",
+                &r->candidates},
+               {"--light", "Draw map.png on white", &r->light}}),
+          [r](const Context& context) { return place(*r, context); }};
 }
 
 }  // namespace roadsense

@@ -6,7 +6,7 @@
 
 namespace roadsense {
 
-struct PlaceRequest : ScenarioRequest {
+struct PlaceRequest : ReportRequest {
   /// Empty saves nothing.
   std::string out;
   std::optional<std::uint64_t> count;

@@ -54,7 +54,8 @@ std::string field_clock(const Prediction& prediction) {
   return clock.clock_at(prediction.last.time_s);
 }
 
-void add_last_field(PredictResult& result, const std::string& typical) {
+void add_last_field(PredictResult& result, const MapRequest& request) {
+  const std::string& typical = request.typical;
   const Prediction& prediction = result.prediction;
   const Setup& setup = prediction.setup;
   Snapshot& last = result.last = {.time_s = prediction.last.time_s, .field = prediction.last.field};
@@ -67,7 +68,8 @@ void add_last_field(PredictResult& result, const std::string& typical) {
                   {.title = typical.empty() ? "Predicted speed" : "Typical speed",
                    .time = typical.empty() ? field_clock(prediction) : typical,
                    .readings = prediction.last.readings,
-                   .unknown = prediction.last.unknown});
+                   .unknown = prediction.last.unknown,
+                   .basemap = basemap_of(setup, request.no_basemap)});
 }
 
 std::string prediction_text(const Prediction& prediction, const PredictRequest& request) {
@@ -127,7 +129,7 @@ std::unique_ptr<PredictResult> predict(const MapRequest& request, const Context&
   result->summary = {result->prediction.figures, {{"total", spent.count()}}};
   if (travel_times != nullptr)
     result->summary.figures.push_back({"routes", static_cast<double>(request.routes.size())});
-  add_last_field(*result, request.typical);
+  add_last_field(*result, request);
   folder.add_summary(scenario.seed, result->summary);
   folder.commit();
   result->text = prediction_text(result->prediction, fields) + route_text;
@@ -155,7 +157,8 @@ Command predict_command() {
            {"--typical", "Map the usual speed in these hours, such as \"Mon-Fri 07:00-09:00\"",
             &r->typical},
            {"--route", "Time the quickest way between two segments, such as s1,s9; may repeat",
-            &r->routes}}),
+            &r->routes},
+           {"--no-basemap", kNoBasemapHelp, &r->no_basemap}}),
       [r](const Context& context) { return predict(*r, context); }};
 }
 

@@ -17,6 +17,7 @@ struct MapRequest : ScenarioRequest {
   std::string every;
   std::optional<double> holdout;
   std::string typical;
+  bool no_basemap = false;
   /// Each is ids between commas.
   std::vector<std::string> routes;
 };

@@ -78,7 +78,8 @@ std::unique_ptr<RunResult> run(const RunRequest& request, const Context& context
   const Scenario scenario = request.load(context.registry);
   ResultFolder folder("run", request.out, request.inputs(scenario), *result, context);
   folder.claim({kReplayFileName, "field.csv", "map.png", "scenario.yaml", "segments.csv",
-                "incidents.csv", "report.html", "over-time.svg", "calibration.svg"});
+                "incidents.csv", "report.html", "over-time.svg", "calibration.svg", "over-time.pdf",
+                "calibration.pdf"});
   if (request.svg) folder.claim({"map.svg"});
   if (request.beliefs) folder.claim({"beliefs.csv"});
   if (!scenario.score.routes.empty()) folder.claim({"travel-times.csv"});
@@ -88,7 +89,7 @@ std::unique_ptr<RunResult> run(const RunRequest& request, const Context& context
   if (setup.map->projection) folder.claim({"field.geojson", "segments.geojson"});
 
   Simulation simulation(result->setup, context.registry);
-  const SceneInfo scene = make_scene_info(setup, simulation.planned_steps());
+  const SceneInfo scene = make_scene_info(setup, simulation.planned_steps(), request.no_basemap);
   const auto report = std::make_shared<RunReport>(setup, scene, simulation.planned_steps());
   simulation.add_observer(tables);
   simulation.add_observer(*report);
@@ -110,9 +111,10 @@ std::unique_ptr<RunResult> run(const RunRequest& request, const Context& context
                    .time = scene.clock_at(result->last.time_s),
                    .caveat = scene.caveat,
                    .light = request.light,
-                   .svg = request.svg});
+                   .svg = request.svg,
+                   .basemap = scene.basemap});
   add_outcome_files(result->files, setup, result->summary);
-  report->add_to(result->files, result->summary, yaml, result->warnings);
+  report->add_to(result->files, result->summary, yaml, result->warnings, request.no_title);
   result->files.add_text("scenario.yaml", yaml);
   folder.add_summary(setup.scenario.seed, result->summary, &setup.scenario.traffic);
   folder.commit();
@@ -161,10 +163,11 @@ Command run_command() {
   const auto r = std::make_shared<RunRequest>();
   return {"run", "Simulate a scenario with no window, and save the results",
           "roadsense run city --set fleet.agents=16 --out results/city",
-          r->arguments({{"--out", "The folder for the results", &r->out, true},
-                        {"--light", "Draw map.png on white", &r->light},
-                        {"--svg", "Draw the map as map.svg too", &r->svg},
-                        {"--beliefs", "Save each car's own last map in beliefs.csv", &r->beliefs}}),
+          r->report_arguments(
+              {{"--out", "The folder for the results", &r->out, true},
+               {"--light", "Draw map.png on white", &r->light},
+               {"--svg", "Draw the map as map.svg too", &r->svg},
+               {"--beliefs", "Save each car's own last map in beliefs.csv", &r->beliefs}}),
           [r](const Context& context) { return run(*r, context); }};
 }
 

@@ -5,7 +5,7 @@
 
 namespace roadsense {
 
-struct RunRequest : ScenarioRequest {
+struct RunRequest : ReportRequest {
   /// Empty saves nothing.
   std::string out;
   bool light = false;

@@ -26,6 +26,13 @@ std::vector<Argument> ScenarioRequest::arguments(const std::vector<Argument>& mo
   return all;
 }
 
+std::vector<Argument> ReportRequest::report_arguments(std::vector<Argument> more) {
+  more.push_back({"--no-basemap", kNoBasemapHelp, &no_basemap});
+  more.push_back(
+      {"--no-title", "Leave the titles out of the charts' files, for a paper", &no_title});
+  return arguments(more);
+}
+
 std::vector<Override> ScenarioRequest::overrides() const {
   std::vector<Override> changes;
   for (const std::string& pair : set) {

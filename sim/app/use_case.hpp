@@ -59,6 +59,18 @@ struct ScenarioRequest {
                                             const std::vector<std::string>& more = {}) const;
 };
 
+/// A request whose result has a report, with maps and charts.
+struct ReportRequest : ScenarioRequest {
+  bool no_basemap = false;
+  bool no_title = false;
+
+  /// Those of the scenario, then `more`, and then these two.
+  std::vector<Argument> report_arguments(std::vector<Argument> more);
+};
+
+inline constexpr const char* kNoBasemapHelp =
+    "Leave water, parks, railways, buildings and places out of the maps";
+
 /// Its files refer to its other members, so it is never copied or moved.
 class Result {
  public:

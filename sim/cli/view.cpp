@@ -18,6 +18,7 @@
 #include "sim/render/map/map_parts.hpp"
 #include "sim/scenario/input_files.hpp"
 #ifdef ROADSENSE_VIEWER
+#include "sim/render/route/route.hpp"
 #include "sim/viewer/viewer.hpp"
 #endif
 
@@ -29,6 +30,9 @@ struct ViewArguments {
   std::string screenshot;
   std::string record;
   std::string save;
+  std::string against;
+  std::string street;
+  std::string route;
   std::string layer = "predicted";
   std::string show = "trails";
   std::string size = "1280x720";
@@ -37,6 +41,10 @@ struct ViewArguments {
   std::optional<std::uint64_t> agent;
   std::optional<double> speed;
   std::optional<double> ui_scale;
+  std::optional<double> zoom;
+  bool difference = false;
+  bool no_basemap = false;
+  bool no_names = false;
   bool red_green = false;
   bool best = false;
   bool light = false;
@@ -58,6 +66,8 @@ ViewOptions view_of(const ViewArguments& arguments) {
                    arguments.red_green};
   view.best_map = arguments.best;
   view.light = arguments.light;
+  view.names = !arguments.no_names;
+  view.difference = arguments.difference;
   for (const std::string_view name : split(arguments.show, ",")) {
     if (name != "none") view.overlays[place_in(kOverlayNames, name, "--show")] = true;
   }
@@ -89,7 +99,8 @@ void check(const ViewArguments& a, bool replays) {
   refuse_if(!a.record.empty() && ending_of(a.record) != ".mp4" && ending_of(a.record) != ".gif",
             "--record: the file's name must end in .mp4 or .gif");
   refuse_if(!a.screenshot.empty() && !a.record.empty(), "give --screenshot or --record, not both");
-  refuse_if(a.light && a.opens_window(), "--light: only for --screenshot or --record");
+  refuse_if(a.difference && a.against.empty(), "--difference: only with --against");
+  refuse_if(outside(a.zoom, 0.25, 10'000), "--zoom: must be from 0.25 to 10000");
   refuse_if(a.best && a.agent, "give --best or --agent, not both");
   refuse_if(a.to_step && a.record.empty(), "--to-step: only for --record");
   refuse_if(a.to_step && a.to_step < a.at_step, "--to-step: must not be before --at-step");
@@ -179,6 +190,56 @@ Replay read_run_folder(const std::filesystem::path& folder) {
                                kReplayFileName));
 }
 
+/// The credit stays, since the roads are from the same source.
+void drop_basemap(SceneInfo& scene_info) {
+  if (scene_info.basemap)
+    scene_info.basemap = std::make_shared<Basemap>(Basemap{.credit = scene_info.basemap->credit});
+}
+
+void add_other_run(ViewSession& session, const ViewArguments& arguments) {
+  std::array names{arguments.scenario.scenario, arguments.against};
+  const auto last_part = [](const std::string& path) {
+    return (std::filesystem::absolute(path) / "")
+        .lexically_normal()
+        .parent_path()
+        .filename()
+        .string();
+  };
+  if (last_part(names[0]) != last_part(names[1]))
+    names = {last_part(names[0]), last_part(names[1])};
+  Replay replay = read_run_folder(arguments.against);
+  session.hold_against({std::move(replay.scene_info), names}, std::move(replay.history));
+}
+
+const Street& street_named(const ViewSession& session, std::string_view name, const char* option) {
+  const std::vector<const Street*> found = find_streets(session.roads.streets(), name);
+  if (!found.empty()) return *found.front();
+  throw InputError(fmt::format("{}: no street or segment is called {}", option, in_quotes(name)));
+}
+
+Extent place_named(const ViewSession& session, const std::string& name) {
+  const Network& network = *session.scene_info.network;
+  if (const auto s = network.find(name)) return {network.midpoint(*s), network.midpoint(*s)};
+  return street_named(session, name, "--street").extent;
+}
+
+std::vector<SegmentIndex> route_named(const ViewSession& session, const std::string& words) {
+  const Network& network = *session.scene_info.network;
+  std::vector<SegmentIndex> stops;
+  for (const std::string_view id : split(words, ",")) {
+    const std::optional<SegmentIndex> s = network.find(std::string(trim(id)));
+    if (s) {
+      stops.push_back(*s);
+    } else if (!stops.empty()) {
+      throw InputError(fmt::format("--route: the network has no segment {}", in_quotes(id)));
+    } else {
+      break;
+    }
+  }
+  return stops.empty() ? route_along(network, street_named(session, words, "--route"))
+                       : route_through(network, stops);
+}
+
 /// A folder that happens to have a built-in scenario's name does not hide it, unless it is a run.
 bool names_a_run(const std::filesystem::path& name) {
   std::error_code unreadable;
@@ -192,8 +253,12 @@ bool names_a_run(const std::filesystem::path& name) {
 /// --save may replace the scenario itself, since it keeps the earlier file.
 std::vector<std::filesystem::path> files_to_spare(const ViewArguments& arguments,
                                                   const std::optional<Scenario>& scenario) {
-  if (!scenario) return {std::filesystem::path(arguments.scenario.scenario) / kReplayFileName};
-  return arguments.save.empty() ? arguments.scenario.inputs(*scenario) : input_files(*scenario);
+  std::vector files{std::filesystem::path(arguments.scenario.scenario) / kReplayFileName};
+  if (scenario)
+    files = arguments.save.empty() ? arguments.scenario.inputs(*scenario) : input_files(*scenario);
+  if (!arguments.against.empty())
+    files.push_back(std::filesystem::path(arguments.against) / kReplayFileName);
+  return files;
 }
 
 void run_view(const ViewArguments& arguments, const Context& context) {
@@ -212,16 +277,24 @@ void run_view(const ViewArguments& arguments, const Context& context) {
   std::shared_ptr<const Setup> setup;
   if (replays) {
     Replay replay = read_run_folder(arguments.scenario.scenario);
+    if (arguments.no_basemap) drop_basemap(replay.scene_info);
     session.emplace(std::move(replay.scene_info), Player(std::move(replay.history)));
   } else {
     setup = SetupCache().prepare(*scenario, context.warn);
     Player player(simulations_of(setup, registry));
     const std::size_t steps = player.last_step() + 1;
-    session.emplace(make_scene_info(*setup, steps), std::move(player));
+    session.emplace(make_scene_info(*setup, steps, arguments.no_basemap), std::move(player));
   }
   check_step("--at-step", arguments.at_step, session->player);
   check_step("--to-step", arguments.to_step, session->player);
   session->view = view;
+  if (!arguments.against.empty()) add_other_run(*session, arguments);
+  if (!arguments.route.empty()) session->set_route(route_named(*session, arguments.route));
+  if (!arguments.street.empty()) {
+    session->look_at(place_named(*session, arguments.street), arguments.zoom);
+  } else if (arguments.zoom) {
+    session->look_at(session->roads.extent(), arguments.zoom);
+  }
   if (arguments.agent) session->follow(std::min<std::uint64_t>(*arguments.agent, AgentId(-1)));
   if (arguments.speed) session->player.set_steps_per_s(*arguments.speed);
 
@@ -258,7 +331,16 @@ Command view_command() {
        {"--show", fmt::format("Any of {}, or none", fmt::join(kOverlayNames, ",")), &a->show},
        {"--agent", "Follow this agent, and show its own map (default: the first's map)", &a->agent},
        {"--best", "Show the best of all agents' maps, which none of them holds", &a->best},
-       {"--light", "Draw the picture or the recording on white", &a->light},
+       {"--against", "The folder of another run on the same roads, to show beside this one",
+        &a->against},
+       {"--difference", "Show this run less the other, in one map", &a->difference},
+       {"--street", "Look at this street, or at the segment of this id", &a->street},
+       {"--zoom", "So many times nearer than the whole map", &a->zoom},
+       {"--route", "Add a time-space diagram along a street, or through segments such as s1,s9",
+        &a->route},
+       {"--no-basemap", kNoBasemapHelp, &a->no_basemap},
+       {"--no-names", "Leave out the names of streets and places", &a->no_names},
+       {"--light", "Draw the map on white", &a->light},
        {"--red-green", "Show congestion in the colours of traffic lights", &a->red_green},
        {"--speed", "Steps a second (default: 3)", &a->speed},
        {"--size", "WIDTHxHEIGHT in pixels (default: 1280x720)", &a->size},

@@ -28,6 +28,7 @@ class Assessment {
               std::span<const PriorMoments> moments, TrafficSource& truth);
 
   std::size_t scored_segments() const { return segments_.scored_segments(); }
+  std::vector<IncidentOutcome> incidents() const { return incidents_.outcomes(); }
   /// Appends its figures, and fills in the calibration and the outcomes.
   void add_to(RunSummary& summary, const TrafficSource& traffic) const;
 

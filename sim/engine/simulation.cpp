@@ -385,6 +385,10 @@ std::map<std::size_t, SegmentIndex> Simulation::positions() const {
   return where;
 }
 
+const TrafficSource& Simulation::traffic() const { return *state().traffic_; }
+std::vector<IncidentOutcome> Simulation::incidents() const {
+  return state().assessment_.incidents();
+}
 RunSummary Simulation::outcome() const { return state().summary(); }
 
 std::map<std::string, double> Simulation::summary() const {

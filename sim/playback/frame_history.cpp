@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "sim/render/map/step_traffic.hpp"
+
 namespace roadsense {
 namespace {
 
@@ -20,6 +22,8 @@ std::size_t bytes_of(const Frame& frame) {
       sizeof s + bytes_of(s.field.mean, s.field.sd, s.truth, s.last_visit_s, s.closed, s.agents,
                           s.observations, s.radio_links, s.scores, s.mean_age_s);
   for (const AgentState& agent : s.agents) bytes += bytes_of(agent.path, agent.walk);
+  if (const auto& t = frame.traffic)
+    bytes += bytes_of(t->view.stays, t->view.greens, t->volume_vph);
   const OwnMap* counted = nullptr;
   for (const auto& [agent, map] : frame.own_maps) {
     if (map.get() != counted) bytes += bytes_of(map->field.mean, map->field.sd, map->last_heard_s);
@@ -71,6 +75,7 @@ Moment FrameHistory::moment_at(double position, std::optional<AgentId> agent) co
   const std::size_t index = index_at(position);
   const Frame& frame = frames_[index];
   Moment moment{frame.snapshot, std::clamp(position - frame.step(), 0.0, 1.0)};
+  moment.traffic = frame.traffic;
   const auto own = agent ? frame.own_maps.find(*agent) : frame.own_maps.begin();
   if (own != frame.own_maps.end()) {
     moment.holder = own->first;

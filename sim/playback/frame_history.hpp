@@ -14,6 +14,8 @@ struct Frame {
   std::shared_ptr<const Snapshot> snapshot;
   /// Those of a few agents. Agents that know the same may share one.
   std::map<AgentId, std::shared_ptr<const OwnMap>> own_maps;
+  /// Null in an old replay.
+  std::shared_ptr<const StepTraffic> traffic = {};
 
   std::size_t step() const { return snapshot->step; }
 };

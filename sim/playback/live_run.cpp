@@ -30,6 +30,9 @@ Simulation LiveRun::watched_simulation() {
 
 void LiveRun::on_step(const Simulation& simulation) {
   newest_ = std::make_shared<const Snapshot>(simulation.snapshot());
+  traffic_.count(simulation.traffic(), newest_->time_s);
+  newest_traffic_ = std::make_shared<const StepTraffic>(
+      traffic_.last_step(simulation.traffic(), simulation.incidents()));
 }
 
 LiveRun::LiveRun(SimulationMaker make)
@@ -132,6 +135,7 @@ LiveRun::Updates LiveRun::carry_out(const Requests& requests) {
   Updates updates;
   if (requests.restart) {
     newest_.reset();
+    traffic_ = {};
     simulation_.reset();
     simulation_ = watched_simulation();
   }
@@ -154,7 +158,7 @@ LiveRun::Updates LiveRun::carry_out(const Requests& requests) {
     return updates;
   }
   followed_ = requests.agent;
-  Frame& frame = updates.frames.emplace_back(Frame{newest_});
+  Frame& frame = updates.frames.emplace_back(Frame{newest_, {}, newest_traffic_});
   const std::vector<AgentState>& agents = newest_->agents;
   const auto holder = std::find_if(agents.begin(), agents.end(), [&](const AgentState& agent) {
     return agent.alive && agent.id == followed_.value_or(agent.id);

@@ -7,6 +7,7 @@
 
 #include "sim/engine/observer.hpp"
 #include "sim/playback/frame_history.hpp"
+#include "sim/render/map/step_traffic.hpp"
 
 namespace roadsense {
 
@@ -71,6 +72,8 @@ class LiveRun final : private Observer {
   SimulationMaker make_;
   std::optional<Simulation> simulation_;
   std::shared_ptr<const Snapshot> newest_;
+  TrafficWatch traffic_;
+  std::shared_ptr<const StepTraffic> newest_traffic_;
   std::optional<AgentId> followed_;
   const std::size_t planned_steps_;
 

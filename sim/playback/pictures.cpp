@@ -9,6 +9,7 @@ namespace roadsense {
 void draw_session(ViewSession& session, Picture& picture, double ui_scale) {
   session.compose(picture.area(), ui_scale);
   draw_scene(picture, session.scene(), session.viewpoint.cameras());
+  session.draw_diagram(picture);
 }
 
 void await_position(Player& player, double step, const std::function<void(std::size_t)>& on_step) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <boost/iostreams/copy.hpp>
 #include <boost/iostreams/device/back_inserter.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
@@ -12,7 +11,6 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "sim/io/output/staged_output.hpp"
 #include "sim/metrics/metric.hpp"
 
 namespace roadsense {
@@ -20,12 +18,6 @@ namespace {
 
 using Json = nlohmann::json;
 namespace streams = boost::iostreams;
-
-constexpr const char* kFormat = "roadsense-replay";
-constexpr int kVersion = 1;
-/// Own maps are kept for this many agents, or for fewer so that they stay within so many values.
-constexpr std::size_t kMostOwnMaps = 12;
-constexpr std::size_t kMostOwnValues = 16'000;
 
 void require(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(what);
@@ -38,16 +30,6 @@ double within(const Json& number, double least, double most) {
 }
 
 double positive(const Json& number) { return within(number, 1e-9, 1e12); }
-
-/// Tenths as whole numbers take a third of the room of doubles. Null is what is not finite.
-Json to_tenths(const std::vector<double>& values) {
-  Json::array_t tenths;
-  tenths.reserve(values.size());
-  for (const double value : values) {
-    tenths.push_back(std::isfinite(value) ? Json(std::llround(10 * value)) : Json());
-  }
-  return tenths;
-}
 
 std::vector<double> from_tenths(const Json& tenths, std::size_t count, double absent = NAN) {
   require(tenths.size() == count, "a list has the wrong length");
@@ -63,25 +45,6 @@ std::vector<std::uint32_t> indices(const Json& list, std::size_t count) {
   auto values = list.get<std::vector<std::uint32_t>>();
   for (const std::uint32_t value : values) require(value < count, "an index is out of range");
   return values;
-}
-
-Json encode(const Network& network) {
-  Json segments = Json::array();
-  for (const Segment& segment : network.segments()) {
-    std::vector<double> shape;
-    for (const Point point : segment.shape) shape.insert(shape.end(), {point.x, point.y});
-    segments.push_back(
-        {segment.id, segment.name, segment.road_class, segment.lanes, to_tenths(shape)});
-  }
-  // Links give their roads to one-point segments; the others have shapes.
-  Json links = Json::array();
-  for (const Link& link : network.links()) {
-    if (network.segment(link.from).shape.size() > 1 && network.segment(link.to).shape.size() > 1) {
-      continue;
-    }
-    links.push_back({link.from, link.to, link.length_m});
-  }
-  return {{"segments", std::move(segments)}, {"links", std::move(links)}};
 }
 
 Network decode_network(const Json& json) {
@@ -100,84 +63,59 @@ Network decode_network(const Json& json) {
   return {std::move(segments), std::move(links)};
 }
 
-Json encode(const SceneInfo& scene_info) {
-  Json json = encode(*scene_info.network);
-  json.update({{"format", kFormat},
-               {"version", kVersion},
-               {"name", scene_info.name},
-               {"free_flow", to_tenths(scene_info.free_flow_kmh)},
-               {"support", scene_info.support},
-               {"start_s", scene_info.start.seconds},
-               {"dated", scene_info.start.dated},
-               {"step_s", scene_info.step_s},
-               {"sd_top_kmh", scene_info.sd_top_kmh},
-               {"error_top_kmh", scene_info.error_top_kmh},
-               {"age_top_min", scene_info.age_top_min},
-               {"made_up", !scene_info.caveat.empty()},
-{"caveat", scene_info.caveat},
-               {"stations", scene_info.stations}});
-  return json;
+double finite(const Json& number) { return within(number, -1e12, 1e12); }
+
+template <typename Kind>
+Kind kind_among(const Json& number, std::size_t kinds) {
+  return static_cast<Kind>(static_cast<int>(within(number, 0, static_cast<double>(kinds - 1))));
+}
+
+std::shared_ptr<const Basemap> decode_basemap(const Json& json) {
+  const auto basemap = std::make_shared<Basemap>(Basemap{.credit = json.at("credit")});
+  for (const Json& item : json.at("features")) {
+    Basemap::Feature feature{
+        kind_among<Basemap::Kind>(item.at(0), Basemap::kKinds), {}, within(item.at(1), 0, 1000)};
+    for (const Json& steps : item.at(2)) {
+      require(steps.size() >= 4, "a line is too short");
+      Basemap::Line& line = feature.lines.emplace_back();
+      Point at;
+      for (std::size_t i = 1; i < steps.size(); i += 2) {
+        at = {at.x + finite(steps.at(i - 1)), at.y + finite(steps.at(i))};
+        line.push_back({at.x / 10, at.y / 10});
+      }
+    }
+    basemap->features.push_back(std::move(feature));
+  }
+  for (const Json& item : json.at("places"))
+    basemap->places.push_back(
+        {item.at(0), {finite(item.at(1)) / 10, finite(item.at(2)) / 10}, item.at(3)});
+  return basemap;
+}
+
+std::vector<SensorGroup> decode_groups(const Json& json) {
+  std::vector<SensorGroup> groups;
+  for (const Json& item : json)
+    groups.push_back({item.at(0), kind_among<SensorKind>(item.at(1), kSensorNouns.size())});
+  return groups;
 }
 
 SceneInfo decode_scene_info(const Json& json) {
   const auto network = std::make_shared<const Network>(decode_network(json));
-  return {.name = json.at("name"),
-          .network = network,
-          .free_flow_kmh = from_tenths(json.at("free_flow"), network->size()),
-          .support = indices(json.at("support"), network->size()),
-          .start = {json.at("start_s"), json.at("dated")},
-          .step_s = positive(json.at("step_s")),
-          .sd_top_kmh = positive(json.at("sd_top_kmh")),
-          .error_top_kmh = positive(json.at("error_top_kmh")),
-          .age_top_min = positive(json.at("age_top_min")),
-          .caveat = json.value("caveat", json.value("made_up", false) ? TrafficOptions().caveat() : ""),
-          .stations = indices(json.value("stations", Json::array()), network->size())};
-}
-
-Json encode(const Snapshot& snapshot) {
-  const auto share = [](double value) { return std::clamp(static_cast<float>(value), 0.0F, 1.0F); };
-  Json agents = Json::array();
-  for (const AgentState& a : snapshot.agents) {
-    agents.push_back({a.alive, a.fleet_group, a.coordinator, a.path, share(a.start_share),
-                      share(a.end_share), a.walk});
-  }
-  std::vector<AgentId> radio;
-  for (const auto& link : snapshot.radio_links)
-    radio.insert(radio.end(), {link.first, link.second});
-  Json json{{"step", snapshot.step},
-            {"time_s", snapshot.time_s},
-            {"closed", snapshot.closed},
-            {"radio", radio},
-            {"bytes_sent", snapshot.bytes_sent}};
-  for (const Figure& score : snapshot.scores) json.emplace(score.name, score.value);
-  json["agents"] = std::move(agents);
-  json["mean"] = to_tenths(snapshot.field.mean);
-  json["sd"] = to_tenths(snapshot.field.sd);
-  json["truth"] = to_tenths(snapshot.truth);
-  json["last_visit"] = to_tenths(snapshot.last_visit_s);
-  json["mean_age"] = to_tenths(snapshot.mean_age_s);
-  return json;
-}
-
-Json encode_own_maps(const Simulation& simulation) {
-  const Snapshot& snapshot = simulation.snapshot();
-  std::size_t wanted =
-      std::clamp<std::size_t>(kMostOwnValues / snapshot.truth.size(), 1, kMostOwnMaps);
-  Json maps = Json::array();
-  for (const AgentState& agent : snapshot.agents) {
-    if (!agent.alive) continue;
-    const OwnMap own = simulation.own_map(agent.id);
-    Json map{{"mean", to_tenths(own.field.mean)},
-             {"sd", to_tenths(own.field.sd)},
-             {"last_heard", to_tenths(own.last_heard_s)}};
-    const auto same = [&](const char* key) { return map[key] == maps.back()[key]; };
-    if (maps.empty() || !same("mean") || !same("sd") || !same("last_heard")) {
-      maps.push_back(std::move(map));
-    }
-    maps.back()["agents"].push_back(agent.id);
-    if (--wanted == 0) break;
-  }
-  return maps;
+  return {
+      .name = json.at("name"),
+      .network = network,
+      .free_flow_kmh = from_tenths(json.at("free_flow"), network->size()),
+      .support = indices(json.at("support"), network->size()),
+      .start = {json.at("start_s"), json.at("dated")},
+      .step_s = positive(json.at("step_s")),
+      .sd_top_kmh = positive(json.at("sd_top_kmh")),
+      .error_top_kmh = positive(json.at("error_top_kmh")),
+      .age_top_min = positive(json.at("age_top_min")),
+      .caveat = json.value("caveat", json.value("made_up", false) ? TrafficOptions().caveat() : ""),
+      .stations = indices(json.value("stations", Json::array()), network->size()),
+      .groups = decode_groups(json.value("groups", Json::array())),
+      .volume_top_vph = positive(json.value("volume_top_vph", Json(SceneInfo().volume_top_vph))),
+      .basemap = json.contains("basemap") ? decode_basemap(json["basemap"]) : nullptr};
 }
 
 /// For a replay that lacks it, the mean age of each road's last visit over the steps that it holds.
@@ -221,11 +159,39 @@ Snapshot decode_snapshot(const Json& json, std::size_t segments) {
   return snapshot;
 }
 
+StepTraffic decode_traffic(const Json& json, std::size_t segments) {
+  StepTraffic traffic{.incidents = indices(json.at("incidents"), segments)};
+  if (const Json& volume = json.at("volume"); !volume.empty())
+    traffic.volume_vph = from_tenths(volume, segments);
+  for (double& volume : traffic.volume_vph) volume *= 10;
+  const auto seconds = [](const Json& halves) {
+    return halves.is_null() ? HUGE_VALF : static_cast<float>(finite(halves) / 2);
+  };
+  SegmentIndex s = 0;
+  const auto advance = [&](const Json& by) {
+    return s += static_cast<SegmentIndex>(within(by, 0, static_cast<double>(segments - 1 - s)));
+  };
+  const Json& stays = json.at("stays");
+  for (std::size_t i = 0; i < stays.size(); i += 5) {
+    const auto entered_s = static_cast<float>(finite(stays.at(i + 2)) / 2);
+    traffic.view.stays.push_back({advance(stays.at(i)), stays.at(i + 1), entered_s,
+                                  entered_s + seconds(stays.at(i + 3)), seconds(stays.at(i + 4))});
+  }
+  s = 0;
+  const Json& greens = json.at("greens");
+  for (std::size_t i = 0; i < greens.size(); i += 3)
+    traffic.view.greens.push_back(
+        {advance(greens.at(i)), seconds(greens.at(i + 1)), seconds(greens.at(i + 2))});
+  return traffic;
+}
+
 Frame decode_frame(const Json& json, std::size_t segments, const std::deque<Frame>& earlier) {
   const auto snapshot = std::make_shared<Snapshot>(decode_snapshot(json, segments));
   snapshot->mean_age_s = json.contains("mean_age") ? from_tenths(json["mean_age"], segments)
                                                    : mean_age_of_visits(*snapshot, earlier);
   Frame frame{snapshot};
+  if (json.contains("stays"))
+    frame.traffic = std::make_shared<const StepTraffic>(decode_traffic(json, segments));
   if (!json.contains("own_maps")) return frame;
   for (const Json& item : json["own_maps"]) {
     const auto map = std::make_shared<const OwnMap>(
@@ -263,57 +229,22 @@ Replay decode_replay(const Json& json) {
 
 }  // namespace
 
-void ReplayWriter::on_step(const Simulation& simulation) {
-  const Snapshot& snapshot = simulation.snapshot();
-  const bool is_last = simulation.finished();
-  if (snapshot.step % stride_ != 0 && !is_last) return;
-  Json json = encode(snapshot);
-  json["own_maps"] = encode_own_maps(simulation);
-  steps_.push_back({snapshot.step, Json::to_cbor(json)});
-  steps_.back().bytes.shrink_to_fit();
-  bytes_ += steps_.back().bytes.size();
-  if (snapshot.step == 0)
-    stride_ = std::bit_ceil(1 + simulation.planned_steps() * bytes_ / budget_);
-  while (bytes_ > budget_ && steps_.size() > 2) {
-    stride_ *= 2;
-    std::erase_if(steps_, [&](const Encoded& kept) {
-      return kept.step % stride_ != 0 && !(is_last && kept.step == snapshot.step);
-    });
-    bytes_ = 0;
-    for (const Encoded& kept : steps_) bytes_ += kept.bytes.size();
-  }
-}
-
-std::string ReplayWriter::bytes() const {
-  Json json = encode(scene_info_);
-  for (const Encoded& step : steps_) json["steps"].push_back(Json::binary(step.bytes));
-  std::string cbor;
-  Json::to_cbor(json, cbor);
-
-  std::string packed;
-  streams::filtering_ostreambuf sink;
-  sink.push(streams::gzip_compressor(streams::gzip::best_speed));
-  sink.push(streams::back_inserter(packed));
-  streams::copy(streams::array_source(cbor.data(), cbor.size()), sink);
-  return packed;
-}
-
 Replay read_replay(const std::filesystem::path& file) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream) throw InputError(file, 0, "cannot be opened");
   int version = 0;
   try {
     const Json json = Json::from_cbor(unpacked(stream));
-    require(json.at("format") == kFormat, "it is of another format");
+    require(json.at("format") == kReplayFormat, "it is of another format");
     version = json.at("version");
-    if (version <= kVersion) return decode_replay(json);
+    if (version <= kReplayVersion) return decode_replay(json);
   } catch (const std::exception& fault) {
     throw InputError(file, 0, fmt::format("is damaged, or no replay ({})", fault.what()));
   }
   throw InputError(file, 0,
                    fmt::format("has format version {}, and this release reads up to {}: use a "
                                "newer roadsense",
-                               version, kVersion));
+                               version, kReplayVersion));
 }
 
 }  // namespace roadsense

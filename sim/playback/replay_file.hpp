@@ -7,18 +7,21 @@
 
 #include "sim/engine/observer.hpp"
 #include "sim/playback/frame_history.hpp"
+#include "sim/render/map/step_traffic.hpp"
 
 // All that `view` needs to show a finished run, with none of the run's data files.
 // docs/viewer.md gives the format.
 namespace roadsense {
 
 inline constexpr const char* kReplayFileName = "replay.cbor.gz";
+inline constexpr const char* kReplayFormat = "roadsense-replay";
+inline constexpr int kReplayVersion = 1;
 
 /// Gathers a run's steps. When they outgrow the budget it keeps every second one, then every
 /// fourth, and so on, and always the last.
 class ReplayWriter final : public Observer {
  public:
-  static constexpr std::size_t kDefaultBudgetBytes = std::size_t{32} << 20U;
+  static constexpr std::size_t kDefaultBudgetBytes = std::size_t{48} << 20U;
 
   explicit ReplayWriter(SceneInfo scene_info, std::size_t budget_bytes = kDefaultBudgetBytes)
       : scene_info_(std::move(scene_info)), budget_(budget_bytes) {}
@@ -29,10 +32,11 @@ class ReplayWriter final : public Observer {
  private:
   struct Encoded {
     std::size_t step = 0;
-    std::vector<std::uint8_t> bytes;
+    std::string bytes;
   };
 
   SceneInfo scene_info_;
+  TrafficWatch traffic_;
   std::size_t budget_;
   std::size_t bytes_ = 0;
   std::size_t stride_ = 1;

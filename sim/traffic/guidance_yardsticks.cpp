@@ -73,6 +73,7 @@ class GuidanceYardsticks final : public TrafficSource {
   std::optional<std::pair<SegmentIndex, SegmentIndex>> draw_trip(Random& random) const override {
     return own().draw_trip(random);
   }
+  TrafficView view() const override { return own().view(); }
   std::optional<TrafficTotals> totals() const override { return own().totals(); }
   std::optional<TripTally> trips() const override { return own().trips(); }
 

@@ -98,6 +98,33 @@ struct GuidanceSavings {
   double usual_s = 0;
 };
 
+/// What a picture may show of the step that has just run. Times count from the start of that step.
+struct TrafficView {
+  /// One vehicle's stay on one segment.
+  struct Stay {
+    SegmentIndex segment = 0;
+    /// From the kerb.
+    std::uint32_t lane = 0;
+    float entered_s = 0;
+    /// When it would reach the line with nothing in its way.
+    float ready_s = 0;
+    /// Infinity if it is still there.
+    float left_s = 0;
+  };
+  /// Of the signal at a segment's end.
+  struct Green {
+    SegmentIndex segment = 0;
+    float from_s = 0;
+    float until_s = 0;
+  };
+  static constexpr double kAmberS = 3;
+
+  /// By segment, then by lane, and then from the head of the queue.
+  std::vector<Stay> stays;
+  /// By segment. Each signal has at least one, which may lie after the step.
+  std::vector<Green> greens;
+};
+
 struct Slowdown {
   double with_kmh = 0;
   double without_kmh = 0;
@@ -163,6 +190,9 @@ class TrafficSource {
   virtual void guide(std::span<const double> /*speeds_kmh*/) {}
   /// Empty unless drivers are guided.
   virtual std::optional<GuidanceSavings> savings() const { return {}; }
+
+  /// Where the vehicles were and what the signals showed. It changes no traffic.
+  virtual TrafficView view() const { return {}; }
 
   // These three are empty where the traffic has no vehicles.
   /// The first and the last segment of a trip like those of the demand. It changes no traffic.

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <boost/locale/encoding_utf.hpp>
 
+#include "sim/render/map/step_traffic.hpp"
 #include "sim/viewer/panels.hpp"
 #include "sim/viewer/widgets.hpp"
 
@@ -8,7 +10,8 @@ namespace {
 
 void fact(const char* name, const std::string& value, double ui) {
   widget::text(name, theme::kQuietText);
-  ImGui::SameLine(static_cast<float>(92 * ui));
+  ImGui::SameLine(std::max(static_cast<float>(108 * ui),
+                           ImGui::CalcTextSize(name).x + static_cast<float>(24 * ui)));
   widget::text(value);
 }
 
@@ -25,6 +28,10 @@ void segment_facts(const ViewerState& state, SegmentIndex s) {
   const double truth = moment.now->truth[s];
   fact("Truth", std::isnan(truth) ? "unknown" : fmt::format("{:.1f} km/h", truth), ui);
   fact("Free flow", fmt::format("{:.0f} km/h", scene_info.free_flow_kmh[s]), ui);
+  if (moment.traffic && !moment.traffic->volume_vph.empty() &&
+      !std::isnan(moment.traffic->volume_vph[s])) {
+    fact("Volume", fmt::format("{:.0f} an hour", moment.traffic->volume_vph[s]), ui);
+  }
   const auto ago = [&](double time_s) -> std::string {
     const double age_min = (moment.now->time_s - time_s) / 60;
     if (std::isinf(age_min)) return "never";
@@ -43,6 +50,10 @@ void segment_card(ViewerState& state, SegmentIndex s) {
                   series[0].spreads.push_back(snapshot.field.sd[s]);
                   series[1].values.push_back(snapshot.truth[s]);
                 });
+  if (ImGui::Button(
+          state.session.route().empty() ? "Start a route here" : "Extend the route to here",
+          {widget::share_of_row(1), 0}))
+    state.extend_route();
   if (!state.session.player.accepts_experiments()) return;
   const ImVec2 half{widget::share_of_row(2), 0};
   if (ImGui::Button(state.is_closed(s) ? "Reopen" : "Close road", half)) state.close_or_reopen();
@@ -72,6 +83,21 @@ void agent_card(ViewerState& state, AgentId id) {
   }
 }
 
+void search_card(ViewerState& state, const std::u32string& typed) {
+  widget::bold_text("Find a street", state.ui_scale);
+  widget::text(boost::locale::conv::utf_to_utf<char>(typed) + '|', theme::kAccent);
+  ImGui::Separator();
+  if (state.found.empty()) widget::text("No street has such a name.", theme::kQuietText);
+  for (const Street* street : state.found) {
+    ImGui::PushID(street);
+    const float left = ImGui::GetCursorPosX();
+    if (ImGui::Selectable("", street == state.found.front())) state.go_to(*street);
+    ImGui::PopID();
+    ImGui::SameLine(left);
+    widget::text(street->name);
+  }
+}
+
 void help_card(double ui) {
   widget::bold_text("Keys", ui);
   widget::text("Drag to pan, and turn the wheel to zoom. Click a road or an agent to choose it.",
@@ -80,9 +106,9 @@ void help_card(double ui) {
   const std::size_t rows = (shortcuts().size() + 1) / 2;
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t i = row; i < shortcuts().size(); i += rows) {
-      if (i > row) ImGui::SameLine(static_cast<float>(305 * ui));
+      if (i > row) ImGui::SameLine(static_cast<float>(375 * ui));
       widget::text(shortcuts()[i].label, theme::kAccent);
-      ImGui::SameLine(static_cast<float>((i > row ? 355 : 100) * ui));
+      ImGui::SameLine(static_cast<float>((i > row ? 425 : 100) * ui));
       widget::text(shortcuts()[i].help);
     }
   }
@@ -103,6 +129,10 @@ void cards(ViewerState& state) {
     widget::card("selection", {map.x + 14 * ui, map.y + 80 * ui}, {0, 0}, 250 * ui, [&] {
       view.segment ? segment_card(state, *view.segment) : agent_card(state, *view.agent);
     });
+  }
+  if (const std::optional<std::u32string> typed = state.search) {
+    widget::card("search", {map.centre().x, map.y + 80 * ui}, {0.5, 0}, 300 * ui,
+                 [&] { search_card(state, *typed); });
   }
   if (state.notice_left_s > 0) {
     widget::card("notice", {map.centre().x, map.bottom() - 16 * ui}, {0.5, 1}, 0,

@@ -166,6 +166,25 @@ void GuiCanvas::text(Pixel anchor, const std::string& words, const TextStyle& st
   list_.AddText(font, font->FontSize, to_gui(corner), to_gui(style.colour), words.c_str());
 }
 
+void GuiCanvas::slanted_text(Pixel centre, double radians, const std::string& words,
+                             const TextStyle& style, Colour rim) {
+  // It is written level in the middle of the clip, where no letter is cut off, and then moved.
+  const Pixel middle = (from_gui(list_.GetClipRectMin()) + from_gui(list_.GetClipRectMax())) * 0.5;
+  const Pixel level{std::round(middle.x), std::round(middle.y)};
+  const int first = list_.VtxBuffer.size();
+  const double reach = std::round(style.size / 10);
+  for (const Pixel shift : {Pixel{1, 1}, {1, -1}, {-1, 1}, {-1, -1}})
+    text(level + shift * reach, words, {style.size, rim, Align::centre, style.bold});
+  text(level, words, {style.size, style.colour, Align::centre, style.bold});
+  const Pixel along{std::cos(radians), std::sin(radians)};
+  if (radians == 0) centre = {std::round(centre.x), std::round(centre.y)};
+  for (int i = first; i < list_.VtxBuffer.size(); ++i) {
+    const Pixel from_middle = from_gui(list_.VtxBuffer[i].pos) - level;
+    list_.VtxBuffer[i].pos =
+        to_gui(centre + along * from_middle.x + along.to_the_right() * from_middle.y);
+  }
+}
+
 double GuiCanvas::text_width(const std::string& words, const TextStyle& style) {
   const ImFont* font = font_for(style);
   return font->CalcTextSizeA(font->FontSize, FLT_MAX, 0, words.c_str()).x;

@@ -39,6 +39,8 @@ class GuiCanvas final : public Canvas {
   void disc(Pixel centre, double radius, Colour colour) override;
   void convex_polygon(std::span<const Pixel> clockwise, Colour colour) override;
   void text(Pixel anchor, const std::string& words, const TextStyle& style) override;
+  void slanted_text(Pixel centre, double radians, const std::string& words, const TextStyle& style,
+                    Colour rim) override;
   double text_width(const std::string& words, const TextStyle& style) override;
   void clip(Box box) override;
 

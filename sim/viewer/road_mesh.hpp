@@ -3,28 +3,27 @@
 #include <SFML/Graphics/RenderTarget.hpp>
 #include <SFML/Graphics/Vertex.hpp>
 #include <SFML/Graphics/VertexBuffer.hpp>
+#include <functional>
 #include <vector>
 
-#include "sim/render/map/layer.hpp"
-#include "sim/render/map/road_shapes.hpp"
+#include "sim/render/canvas/canvas.hpp"
 
 namespace roadsense {
 
-/// The roads of one pane as triangles in a vertex buffer, rebuilt only when they change.
-class RoadMesh {
+/// Shapes as triangles in a vertex buffer, which can be drawn again and again.
+class RoadMesh final : public Surface {
  public:
-  void update(const RoadShapes& roads, const Layer& layer, const Camera& camera,
-              bool layer_changed);
+  /// Replaces its shapes by those that `paint` draws.
+  void refill(const std::function<void(Surface&)>& paint);
   void draw(sf::RenderTarget& target) const;
 
- private:
-  void add_line(std::span<const Pixel> line, double width, sf::Color colour);
-  void add_cap(Pixel end, Pixel side, sf::Color colour);
-  void add_triangle(Pixel a, Pixel b, Pixel c, sf::Color colour);
+  void line(std::span<const Pixel> points, double width, Colour colour) override;
+  void convex_polygon(std::span<const Pixel> clockwise, Colour colour) override;
 
-  Camera camera_;
-  /// By SegmentIndex.
-  std::vector<sf::Color> colours_;
+ private:
+  void add_cap(Pixel end, Pixel side, Colour colour);
+  void add_triangle(Pixel a, Pixel b, Pixel c, Colour colour);
+
   std::vector<sf::Vertex> vertices_;
   sf::VertexBuffer buffer_{sf::PrimitiveType::Triangles, sf::VertexBuffer::Usage::Stream};
 };

@@ -19,6 +19,10 @@ void follow_next_agent(ViewerState& state, Place /*unused*/) {
 
 void dismiss(ViewerState& state, Place /*unused*/) {
   if (std::exchange(state.shows_help, false)) return;
+  if (!state.session.view.segment && !state.session.view.agent) {
+    state.street = nullptr;
+    state.session.set_route({});
+  }
   state.session.view.segment.reset();
   state.session.follow({});
 }
@@ -67,7 +71,7 @@ std::span<const Shortcut> shortcuts() {
       {"[  ]", "Slower, faster", U"[]", change_speed},
       {"Shift+R", "Restart, without experiments", U"R",
        [](ViewerState& s, Place) { s.session.player.restart(); }},
-      {"1 to 8", "Layer", U"12345678",
+      {"1 to 9", "Layer", U"123456789",
        [](ViewerState& s, Place place) { s.session.view.layer = static_cast<LayerKind>(place); }},
       {"B", "Best of all maps, or one agent's own", U"b",
        [](ViewerState& s, Place) { flip(s.session.view.best_map); }},
@@ -79,10 +83,17 @@ std::span<const Shortcut> shortcuts() {
        }},
       {"K", "Red to green colours", U"k",
        [](ViewerState& s, Place) { flip(s.session.view.traffic_lights); }},
+      {"M", "Names of streets and places", U"m",
+       [](ViewerState& s, Place) { flip(s.session.view.names); }},
+      {"D", "Two runs: side by side, or their difference", U"d",
+       [](ViewerState& s, Place) { flip(s.session.view.difference); }},
+      {"/", "Find a street", U"/", [](ViewerState& s, Place) { s.open_search(); }},
+      {"V", "Time-space diagram, via the chosen road", U"v",
+       [](ViewerState& s, Place) { s.extend_route(); }},
       {"−  +", "Zoom out, in", U"-+=", zoom},
       {"F", "Fit the whole map", U"f", [](ViewerState& s, Place) { s.session.viewpoint.fit(); }},
       {"A", "Follow the next agent", U"a", follow_next_agent},
-      {"Esc", "Drop the selection", {&key::kEscape, 1}, dismiss},
+      {"Esc", "Drop the selection, and then the route", {&key::kEscape, 1}, dismiss},
       {"C", "Close or reopen the chosen road", U"c",
        [](ViewerState& s, Place) { s.close_or_reopen(); }},
       {"I", "Start an incident on it", U"i", [](ViewerState& s, Place) { s.start_incident(); }},

@@ -19,9 +19,10 @@ bool lit_button(const char* label, bool lit, float width) {
   return pressed;
 }
 
-void layer_buttons(ViewOptions& view) {
-  constexpr std::array kLabels{"Predicted",  "Truth",        "Uncertainty", "Error",
-                               "Last visit", "Side by side", "Knowledge",   "Blind spots"};
+void layer_buttons(ViewerState& state) {
+  ViewOptions& view = state.session.view;
+  constexpr std::array kLabels{"Predicted",    "Truth",     "Uncertainty", "Error", "Last visit",
+                               "Side by side", "Knowledge", "Blind spots", "Volume"};
   const float width = widget::share_of_row(3);
   for (std::size_t i = 0; i < kLabels.size(); ++i) {
     const auto kind = static_cast<LayerKind>(i);
@@ -29,9 +30,20 @@ void layer_buttons(ViewOptions& view) {
     if (lit_button(kLabels[i], view.layer == kind, width)) view.layer = kind;
     if (kind == LayerKind::knowledge_age) widget::hint("How old one agent's news of each road is");
   }
-  ImGui::SameLine();
   if (lit_button("Best of all", view.best_map, width)) view.best_map = !view.best_map;
   widget::hint("Take each road from the agent that is surest of it. No agent holds this map");
+  ImGui::SameLine();
+  if (lit_button("Find a street", state.search.has_value(), width))
+    state.search ? state.search.reset() : state.open_search();
+  ImGui::SameLine();
+  if (state.session.scene().other != nullptr) {
+    if (lit_button("Difference", view.difference, width)) view.difference = !view.difference;
+    return widget::hint("This run less the other, in one map");
+  }
+  const bool has_route = !state.session.route().empty();
+  if (lit_button("Diagram", has_route, width))
+    has_route ? state.session.set_route({}) : state.extend_route();
+  widget::hint("Speeds over time along the street that was found, or from the chosen road on");
 }
 
 void overlay_boxes(ViewOptions& view) {
@@ -53,10 +65,11 @@ void overlay_boxes(ViewOptions& view) {
 }
 
 void charts(const ViewerState& state, double height) {
-  widget::heading("Error of the map (RMSE, km/h)", state.ui_scale);
+  widget::heading("How far the map is off (km/h)", state.ui_scale);
+  widget::hint("Root mean square errors: prior_rmse, rmse and agent_rmse");
   widget::chart(
       state,
-      {{"Prior", theme::kQuietText}, {"Best of all", group_colour(2)}, {"Own map", theme::kAccent}},
+      {{"No fleet", theme::kQuietText}, {"Best", group_colour(2)}, {"Own map", theme::kAccent}},
       0.58 * height, [](const Snapshot& snapshot, auto& series) {
         series[0].values.push_back(figure(snapshot.scores, "prior_rmse"));
         series[1].values.push_back(figure(snapshot.scores, "rmse"));
@@ -67,6 +80,7 @@ void charts(const ViewerState& state, double height) {
   const int thousands = sent > 800'000'000 ? 3 : sent > 800'000 ? 2 : 1;
   constexpr std::array kTitles{"Data sent (kB)", "Data sent (MB)", "Data sent (GB)"};
   widget::heading(kTitles[thousands - 1], state.ui_scale);
+  widget::hint("bytes_sent");
   widget::chart(state, {{"So far", group_colour(2)}}, 0.42 * height,
                 [&](const Snapshot& snapshot, auto& series) {
                   series[0].values.push_back(snapshot.bytes_sent / std::pow(1000, thousands));
@@ -163,11 +177,11 @@ void side_panel(ViewerState& state, Box box) {
     const double ui = state.ui_scale;
     ImGui::PushTextWrapPos();
     widget::heading("Layer", ui);
-    layer_buttons(state.session.view);
+    layer_buttons(state);
     widget::heading("Show", ui);
     overlay_boxes(state.session.view);
     const bool live = state.session.player.live();
-    charts(state, std::clamp(box.height - (live ? 550 : 380) * ui, 160 * ui, 360 * ui));
+    charts(state, std::clamp(box.height - (live ? 578 : 408) * ui, 160 * ui, 360 * ui));
     if (live) {
       widget::heading("Experiments", ui);
       experiments(state);

@@ -104,7 +104,7 @@ void Viewer::draw(const Input& input, double elapsed_s) {
   state_.map_area = {0, 0, std::max(area.width - side, 2.0), std::max(area.height - bar, 2.0)};
 
   gui_->begin_frame(input, elapsed_s, ui);
-  window_.clear();
+  window_.clear((session_.view.light ? kLightTheme : kDarkTheme).ground);
   if (session_.player.ready()) {
     session_.compose(state_.map_area, ui);
     point_at_map(input);
@@ -128,19 +128,24 @@ void Viewer::draw(const Input& input, double elapsed_s) {
 
 void Viewer::draw_map() {
   const Scene scene = session_.scene();
+  const auto other_step = scene.other != nullptr ? scene.other->moment.now : nullptr;
   const bool changed =
-      scene.moment.now != layers_moment_.now || scene.moment.own_map != layers_moment_.own_map ||
-      scene.view.layer != layers_view_.layer || scene.view.best_map != layers_view_.best_map ||
+      other_step != layers_other_step_ || scene.view.difference != layers_view_.difference ||
+      scene.view.agent != layers_view_.agent || scene.moment.now != layers_moment_.now ||
+      scene.moment.own_map != layers_moment_.own_map || scene.view.layer != layers_view_.layer ||
+      scene.view.best_map != layers_view_.best_map ||
       scene.view.traffic_lights != layers_view_.traffic_lights;
   if (changed) {
     layers_ = layers_of(scene);
     layers_moment_ = scene.moment;
+    layers_other_step_ = other_step;
     layers_view_ = scene.view;
   }
   const std::vector<Camera> cameras = session_.viewpoint.cameras();
-  window_.draw_roads(session_.roads, layers_, cameras, changed);
+  window_.draw_roads(scene, layers_, cameras, changed);
   GuiCanvas canvas(*ImGui::GetBackgroundDrawList());
   draw_above_roads(canvas, scene, layers_, cameras);
+  session_.draw_diagram(canvas);
 }
 
 void Viewer::point_at_map(const Input& input) {
@@ -148,7 +153,7 @@ void Viewer::point_at_map(const Input& input) {
   session_.view.hovered.reset();
   if (!input.pointer) return;
   const Pixel pointer = *input.pointer;
-  const bool over_map = !io.WantCaptureMouse && state_.map_area.holds(pointer);
+  const bool over_map = !io.WantCaptureMouse && session_.map_box().holds(pointer);
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
     pressed_on_map_ = over_map;
   } else if (pressed_on_map_ &&
@@ -189,6 +194,8 @@ std::string Viewer::title() const {
                                             : "paused",
                          kLayerNames[static_cast<std::size_t>(view.layer)]);
   }
+  if (session_.scene().other != nullptr && view.difference) words += ", difference";
+  if (!session_.route().empty()) words += fmt::format(", route of {}", session_.route().size());
   if (view.agent) words += fmt::format(", agent {}", *view.agent);
   if (view.segment) words += ", segment " + session_.scene_info.network->segment(*view.segment).id;
   return words + " - roadsense";

@@ -40,6 +40,7 @@ class Viewer {
   std::vector<Layer> layers_;
   /// What `layers_` were made from.
   Moment layers_moment_;
+  std::shared_ptr<const Snapshot> layers_other_step_;
   ViewOptions layers_view_;
 };
 

@@ -1,10 +1,12 @@
 #include "sim/viewer/viewer_state.hpp"
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 
 #include "sim/io/output/staged_output.hpp"
 #include "sim/playback/experiments.hpp"
 #include "sim/playback/pictures.hpp"
+#include "sim/render/route/route.hpp"
 
 namespace roadsense {
 namespace {
@@ -22,10 +24,50 @@ void ViewerState::say(std::string words) {
 }
 
 void ViewerState::press(Key key) {
+  if (search) return type_in_search(key);
   for (const Shortcut& shortcut : shortcuts()) {
     const std::size_t place = shortcut.keys.find(key);
     if (place != std::u32string_view::npos) shortcut.act(*this, place);
   }
+}
+
+void ViewerState::open_search() {
+  if (session.roads.streets().empty()) return say("This network's roads have no names");
+  search.emplace();
+  type_in_search(key::kBackspace);
+}
+
+void ViewerState::type_in_search(Key key) {
+  constexpr std::size_t kMostFound = 8;
+  if (!search || key == key::kEscape) return search.reset();
+  if (key == key::kEnter && !found.empty()) return go_to(*found.front());
+  if (key == key::kBackspace && !search->empty()) search->pop_back();
+  if (key >= U' ' && key != key::kDelete && key < key::kLeft) search->push_back(key);
+  found = find_streets(session.roads.streets(), boost::locale::conv::utf_to_utf<char>(*search));
+  found.resize(std::min(found.size(), kMostFound));
+}
+
+void ViewerState::go_to(const Street& its_street) {
+  search.reset();
+  street = &its_street;
+  session.follow({});
+  session.view.segment.reset();
+  session.set_route({});
+  session.view.marked = street->segments;
+  session.look_at(street->extent);
+}
+
+void ViewerState::extend_route() try {
+  const Network& network = *session.scene_info.network;
+  const std::optional<SegmentIndex> chosen = std::exchange(session.view.segment, {});
+  if (!chosen && street == nullptr) return say("Click a road or find a street first");
+  if (!chosen) return session.set_route(route_along(network, *std::exchange(street, nullptr)));
+  std::vector<SegmentIndex> stops = session.route();
+  if (stops.empty()) say("Click where the route goes on, and press V again");
+  stops.push_back(*chosen);
+  session.set_route(route_through(network, stops));
+} catch (const InputError& fault) {
+  say(fault.what());
 }
 
 void ViewerState::experiment(Event event) {

@@ -27,8 +27,21 @@ struct ViewerState {
   std::string notice;
   double notice_left_s = 0;
 
+  /// What has been typed to find a street, while that card is open.
+  std::optional<std::u32string> search = {};
+  /// The first few that it fits.
+  std::vector<const Street*> found = {};
+  /// The one that was gone to, until something else is chosen.
+  const Street* street = nullptr;
+
   void say(std::string words);
   void press(Key key);
+
+  void open_search();
+  void type_in_search(Key key);
+  void go_to(const Street& its_street);
+  /// Extends the diagram's route to the chosen road. With none, it runs along the found street.
+  void extend_route();
 
   // Each experiment says why, if it cannot be made.
   void experiment(Event event);

@@ -7,6 +7,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "sim/render/map/map_parts.hpp"
 #include "sim/viewer/road_mesh.hpp"
 
 // Last, because its macros have common names.
@@ -134,7 +135,13 @@ bool has_display() {
 struct Window::State {
   sf::RenderWindow window;
   sf::Texture gui_texture;
-  std::array<RoadMesh, 2> meshes;
+  struct Pane {
+    /// What `roads` were laid out for.
+    Camera camera;
+    RoadMesh roads;
+    RoadMesh traffic;
+  };
+  std::array<Pane, 2> panes;
   std::vector<sf::Vertex> gui_vertices;
   std::string title;
   Input input;
@@ -173,16 +180,20 @@ void Window::set_gui_texture(const unsigned char* pixels, int width, int height)
   state_->gui_texture.setSmooth(true);
 }
 
-void Window::clear() {
-  state_->window.clear(sf::Color(theme::kGround.r, theme::kGround.g, theme::kGround.b));
-}
+void Window::clear(Colour ground) { state_->window.clear(sf::Color(ground.r, ground.g, ground.b)); }
 
-void Window::draw_roads(const RoadShapes& roads, const std::vector<Layer>& layers,
+void Window::draw_roads(const Scene& scene, const std::vector<Layer>& layers,
                         const std::vector<Camera>& cameras, bool layers_changed) {
-  for (std::size_t pane = 0; pane < cameras.size(); ++pane) {
-    RoadMesh& mesh = state_->meshes.at(pane);
-    mesh.update(roads, layers[pane], cameras[pane], layers_changed);
-    if (clip_to(state_->window, cameras[pane].pane)) mesh.draw(state_->window);
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    State::Pane& pane = state_->panes.at(i);
+    if (std::exchange(pane.camera, cameras[i]) != cameras[i] || layers_changed) {
+      pane.roads.refill(
+          [&](Surface& mesh) { roadsense::draw_roads(mesh, scene.roads, layers[i], pane.camera); });
+    }
+    pane.traffic.refill([&](Surface& mesh) { draw_traffic(mesh, scene, i, pane.camera); });
+    if (!clip_to(state_->window, pane.camera.pane)) continue;
+    pane.roads.draw(state_->window);
+    pane.traffic.draw(state_->window);
   }
 }
 

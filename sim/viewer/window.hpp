@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/render/map/layer.hpp"
-#include "sim/render/map/road_shapes.hpp"
+#include "sim/render/map/scene.hpp"
 
 struct ImDrawData;
 
@@ -15,6 +14,8 @@ namespace roadsense {
 using Key = char32_t;
 
 namespace key {
+inline constexpr Key kBackspace = 8;
+inline constexpr Key kEnter = 13;
 inline constexpr Key kEscape = 27;
 inline constexpr Key kDelete = 127;
 // From Unicode's private range.
@@ -52,9 +53,10 @@ class Window {
 
   /// Pixels of red, green, blue and alpha, row after row, that the panels are drawn from.
   void set_gui_texture(const unsigned char* pixels, int width, int height);
-  void clear();
-  /// `layers_changed` says that the colours differ from those of the last call.
-  void draw_roads(const RoadShapes& roads, const std::vector<Layer>& layers,
+  void clear(Colour ground);
+  /// With the basemap and the traffic. `layers_changed` says that the colours differ from those of
+  /// the last call.
+  void draw_roads(const Scene& scene, const std::vector<Layer>& layers,
                   const std::vector<Camera>& cameras, bool layers_changed);
   void draw_gui(const ImDrawData& gui);
   void show();

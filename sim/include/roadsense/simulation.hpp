@@ -19,6 +19,7 @@ namespace roadsense {
 class Observer;
 class TrafficSource;
 struct Event;
+struct IncidentOutcome;
 struct OwnMap;
 struct RunSummary;
 struct Setup;
@@ -102,6 +103,10 @@ class Simulation {
   const Snapshot& snapshot() const;
   /// Its field is empty unless the agent is working.
   OwnMap own_map(AgentId agent) const;
+  /// The truth, for pictures.
+  const TrafficSource& traffic() const;
+  /// Those that have begun.
+  std::vector<IncidentOutcome> incidents() const;
   RunSummary outcome() const;
 
  private:

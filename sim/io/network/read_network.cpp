@@ -84,6 +84,13 @@ NetworkDraft generated_draft(const GeneratedCity& options) {
 
 }  // namespace
 
+std::filesystem::path osm_file_of(const NetworkOptions& options) {
+  if (options.file.empty()) return {};
+  const std::filesystem::path file =
+      is_zipped(options.file) ? network_in_zip(options) : options.file;
+  return reader_for(file) == &read_osm ? file : std::filesystem::path();
+}
+
 RoadMap read_network(const NetworkOptions& options, const Warn& warn) {
   if (options.generate) return finish_network(generated_draft(*options.generate), options);
   if (is_sumo_config(options.file)) {

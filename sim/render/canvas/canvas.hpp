@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "sim/render/canvas/palette.hpp"
 
@@ -49,23 +50,29 @@ struct TextStyle {
 /// The font of pictures and of the window, as fontconfig knows it.
 inline constexpr const char* kFontFamily = "Roboto";
 
-/// What maps are drawn on: a picture in memory, or the window.
-class Canvas {
- public:
-  virtual ~Canvas() = default;
+using Polyline = std::vector<Pixel>;
 
-  virtual void fill(Box box, Colour colour, double corner_radius) = 0;
+/// What takes shapes alone, as the window's vertex buffers do.
+class Surface {
+ public:
+  virtual ~Surface() = default;
+
   virtual void line(std::span<const Pixel> points, double width, Colour colour) = 0;
-  virtual void disc(Pixel centre, double radius, Colour colour) = 0;
   virtual void convex_polygon(std::span<const Pixel> clockwise, Colour colour) = 0;
+  /// What lies inside an odd number of the rings. Unless overridden, it is cut into trapezoids.
+  virtual void fill_rings(std::span<const Polyline> rings, Colour colour);
+};
+
+/// What maps are drawn on: a picture in memory, a drawing, or the window.
+class Canvas : public Surface {
+ public:
+  virtual void fill(Box box, Colour colour, double corner_radius) = 0;
+  virtual void disc(Pixel centre, double radius, Colour colour) = 0;
   /// `anchor.y` is the middle of the line of text.
   virtual void text(Pixel anchor, const std::string& words, const TextStyle& style) = 0;
-  /// Centred, turned clockwise, and with a rim that keeps it readable over lines. A canvas that
-  /// cannot turn text writes it level.
-  virtual void slanted_text(Pixel centre, double /*radians*/, const std::string& words,
-                            const TextStyle& style, Colour /*rim*/) {
-    text(centre, words, style);
-  }
+  /// Centred, turned clockwise, and with a rim that keeps it readable over lines.
+  virtual void slanted_text(Pixel centre, double radians, const std::string& words,
+                            const TextStyle& style, Colour rim) = 0;
   virtual double text_width(const std::string& words, const TextStyle& style) = 0;
   /// Until the next call, nothing is drawn outside `box`.
   virtual void clip(Box box) = 0;

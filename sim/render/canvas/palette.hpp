@@ -47,6 +47,7 @@ inline constexpr Colour kAgent{255, 255, 255};
 inline constexpr Colour kAccent{94, 234, 212};
 inline constexpr Colour kSupport{240, 170, 255};
 inline constexpr Colour kClosed{226, 44, 60};
+inline constexpr Colour kIncident{255, 200, 40};
 }  // namespace theme
 
 /// What a map is drawn in, beside its palette.

@@ -1,6 +1,8 @@
 #include "sim/render/canvas/picture.hpp"
 
+#include <cairo-pdf.h>
 #include <cairo.h>
+#include <png.h>
 
 #include <boost/locale/encoding_utf.hpp>
 #include <cstring>
@@ -25,8 +27,10 @@ std::string drawable(const std::string& words) {
 }  // namespace
 
 struct Picture::Cairo {
-  Cairo(int width, int height)
-      : surface(cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height)),
+  Cairo(int width, int height, Medium medium)
+      : surface(medium == Medium::pdf
+                    ? cairo_pdf_surface_create_for_stream(append, &written, width, height)
+                    : cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height)),
         pen(cairo_create(surface)) {}
   Cairo(const Cairo&) = delete;
   Cairo& operator=(const Cairo&) = delete;
@@ -35,6 +39,10 @@ struct Picture::Cairo {
     cairo_surface_destroy(surface);
   }
 
+  static cairo_status_t append(void* target, const unsigned char* data, unsigned length) {
+    static_cast<std::string*>(target)->append(reinterpret_cast<const char*>(data), length);
+    return CAIRO_STATUS_SUCCESS;
+  }
   void use(Colour c) const {
     cairo_set_source_rgba(pen, c.r / 255.0, c.g / 255.0, c.b / 255.0, c.a / 255.0);
   }
@@ -47,11 +55,13 @@ struct Picture::Cairo {
     cairo_fill(pen);
   }
 
+  std::string written;
   cairo_surface_t* surface;
   cairo_t* pen;
 };
 
-Picture::Picture(int width, int height) : cairo_(std::make_unique<Cairo>(width, height)) {
+Picture::Picture(int width, int height, Medium medium)
+    : cairo_(std::make_unique<Cairo>(width, height, medium)) {
   check(cairo_status(cairo_->pen));
   cairo_set_line_cap(cairo_->pen, CAIRO_LINE_CAP_ROUND);
   cairo_set_line_join(cairo_->pen, CAIRO_LINE_JOIN_ROUND);
@@ -69,6 +79,10 @@ void Picture::fill(Box box, Colour colour, double corner_radius) {
   cairo_t* pen = cairo_->pen;
   const double r = corner_radius;
   cairo_new_path(pen);
+  if (r == 0) {
+    cairo_rectangle(pen, box.x, box.y, box.width, box.height);
+    return cairo_->fill(colour);
+  }
   cairo_arc(pen, box.right() - r, box.bottom() - r, r, 0, kQuarterTurn);
   cairo_arc(pen, box.x + r, box.bottom() - r, r, kQuarterTurn, 2 * kQuarterTurn);
   cairo_arc(pen, box.x + r, box.y + r, r, 2 * kQuarterTurn, 3 * kQuarterTurn);
@@ -92,6 +106,18 @@ void Picture::disc(Pixel centre, double radius, Colour colour) {
 void Picture::convex_polygon(std::span<const Pixel> clockwise, Colour colour) {
   cairo_->trace(clockwise);
   cairo_->fill(colour);
+}
+
+void Picture::fill_rings(std::span<const Polyline> rings, Colour colour) {
+  cairo_t* pen = cairo_->pen;
+  cairo_new_path(pen);
+  for (const Polyline& ring : rings) {
+    cairo_new_sub_path(pen);
+    for (const Pixel point : ring) cairo_line_to(pen, point.x, point.y);
+  }
+  cairo_set_fill_rule(pen, CAIRO_FILL_RULE_EVEN_ODD);
+  cairo_->fill(colour);
+  cairo_set_fill_rule(pen, CAIRO_FILL_RULE_WINDING);
 }
 
 void Picture::text(Pixel anchor, const std::string& words, const TextStyle& style) {
@@ -156,14 +182,36 @@ Colour Picture::colour_at(Pixel pixel) const {
 }
 
 std::string Picture::png() const {
+  const std::string_view words = pixels();
+  std::vector<std::uint8_t> rgb(words.size() / 4 * 3);
+  for (std::size_t i = 0; i < words.size() / 4; ++i) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, words.data() + 4 * i, sizeof word);
+    rgb[3 * i] = static_cast<std::uint8_t>(word >> 16U);
+    rgb[3 * i + 1] = static_cast<std::uint8_t>(word >> 8U);
+    rgb[3 * i + 2] = static_cast<std::uint8_t>(word);
+  }
+  // Cairo's own writer tries every filter on every row, which takes longer than the drawing.
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(area().width),
+                  .height = static_cast<png_uint_32>(area().height),
+                  .format = PNG_FORMAT_RGB,
+                  .flags = PNG_IMAGE_FLAG_FAST};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, rgb.data(), 0, nullptr) == 0)
+    throw std::runtime_error(std::string("cannot write a picture: ") + image.message);
+  return bytes.substr(0, size);
+}
+
+std::string Picture::pdf() {
   check(cairo_status(cairo_->pen));
-  std::string bytes;
-  const auto append = [](void* target, const unsigned char* data, unsigned length) {
-    static_cast<std::string*>(target)->append(reinterpret_cast<const char*>(data), length);
-    return CAIRO_STATUS_SUCCESS;
-  };
-  check(cairo_surface_write_to_png_stream(cairo_->surface, append, &bytes));
-  return bytes;
+  // With no date of its own, the same drawing is the same file.
+  cairo_pdf_surface_set_metadata(cairo_->surface, CAIRO_PDF_METADATA_CREATE_DATE,
+                                 "2000-01-01T00:00:00Z");
+  cairo_surface_finish(cairo_->surface);
+  check(cairo_surface_status(cairo_->surface));
+  return cairo_->written;
 }
 
 }  // namespace roadsense

@@ -7,8 +7,6 @@
 
 namespace roadsense {
 
-using Polyline = std::vector<Pixel>;
-
 /// The way from corner `i` to the same corner of a line that runs one pixel to the right.
 Pixel right_of_corner(std::span<const Pixel> line, std::size_t i);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <numbers>
 #include <utility>
 
 #include "sim/render/canvas/markup.hpp"
@@ -66,6 +67,21 @@ void SvgCanvas::text(Pixel anchor, const std::string& words, const TextStyle& st
       anchor.x, anchor.y + kMiddleToBaseline * style.size, style.size,
       kAnchors.at(static_cast<std::size_t>(style.align)), paint("fill", style.colour),
       style.bold ? " font-weight=\"bold\"" : "", escape_markup(words));
+}
+
+void SvgCanvas::fill_rings(std::span<const Polyline> rings, Colour colour) {
+  markup_ += "<path d=\"";
+  for (const Polyline& ring : rings) markup_ += 'M' + point_list(ring) + 'Z';
+  markup_ += fmt::format("\" fill-rule=\"evenodd\" {}/>\n", paint("fill", colour));
+}
+
+void SvgCanvas::slanted_text(Pixel centre, double radians, const std::string& words,
+                             const TextStyle& style, Colour rim) {
+  markup_ += fmt::format(
+      R"svg(<g transform="rotate({:.1f} {:.1f} {:.1f})" paint-order="stroke" {} stroke-width="{:g}">)svg",
+      radians * 180 / std::numbers::pi, centre.x, centre.y, paint("stroke", rim), style.size / 3);
+  text(centre, words, {style.size, style.colour, Align::centre, style.bold});
+  markup_ += "</g>";
 }
 
 double SvgCanvas::text_width(const std::string& words, const TextStyle& style) {

@@ -17,6 +17,9 @@ class SvgCanvas final : public Canvas {
   void disc(Pixel centre, double radius, Colour colour) override;
   void convex_polygon(std::span<const Pixel> clockwise, Colour colour) override;
   void text(Pixel anchor, const std::string& words, const TextStyle& style) override;
+  void fill_rings(std::span<const Polyline> rings, Colour colour) override;
+  void slanted_text(Pixel centre, double radians, const std::string& words, const TextStyle& style,
+                    Colour rim) override;
   /// A generous guess, since the reader's machine chooses the font.
   double text_width(const std::string& words, const TextStyle& style) override;
   void clip(Box box) override;

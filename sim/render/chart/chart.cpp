@@ -77,8 +77,10 @@ class ChartLayout {
 
   void draw(Canvas& canvas) const {
     canvas.fill({0, 0, 1.0 * chart_.width, height_}, kPaper, 0);
-    canvas.text({kChartMargin, kLine}, shortened(chart_.title, chart_.width - 2 * kChartMargin, 16),
-                {.size = 16, .colour = kInk, .bold = true});
+    if (chart_.titled)
+      canvas.text({kChartMargin, kLine},
+                  shortened(chart_.title, chart_.width - 2 * kChartMargin, 16),
+                  {.size = 16, .colour = kInk, .bold = true});
     for (std::size_t p = 0; p < chart_.panels.size(); ++p) draw_panel(canvas, p);
     for (const LegendEntry& entry : legend_) {
       draw_swatch(canvas, *entry.series, {entry.at.x, entry.at.y, kSwatchWidth, 0});
@@ -115,7 +117,8 @@ class ChartLayout {
 
   Pixel cell_corner(std::size_t panel) const {
     const std::size_t row = panel / columns_;
-    return {kChartMargin + cell_width_ * (panel % columns_), 1.8 * kLine + cell_height() * row};
+    return {kChartMargin + cell_width_ * (panel % columns_),
+            (chart_.titled ? 1.8 : 0.4) * kLine + cell_height() * row};
   }
 
   void lay_legend_out() {
@@ -172,7 +175,8 @@ class ChartLayout {
                std::abs(across(point.x, plot) - across(own.x, plot)) < kApart / 2;
       };
     };
-    if (sideways_ || series.look != Series::Look::markers) return 0;
+    if (sideways_ || (series.look != Series::Look::markers && series.look != Series::Look::scatter))
+      return 0;
     double shift = 0;
     for (const Series& other : panel.series) {
       const auto hidden = [&](const ChartPoint& own) {
@@ -208,6 +212,7 @@ class ChartLayout {
       draw_series(
           canvas, series, [&](double x, double y) { return place(x, y) + aside; }, plot);
     }
+    draw_notes(canvas, panel, place, plot);
   }
 
   const Chart& chart_;
@@ -229,6 +234,13 @@ std::string chart_svg(const Chart& chart) {
   SvgCanvas canvas(chart.width, layout.height(), chart.title);
   layout.draw(canvas);
   return canvas.svg();
+}
+
+std::string chart_pdf(const Chart& chart) {
+  const ChartLayout layout(chart);
+  Picture picture(chart.width, layout.height(), Picture::Medium::pdf);
+  layout.draw(picture);
+  return picture.pdf();
 }
 
 std::string chart_png(const Chart& chart) {

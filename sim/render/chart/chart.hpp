@@ -12,6 +12,8 @@ struct ChartPoint {
   double y = 0;
   double low = std::numeric_limits<double>::quiet_NaN();
   double high = std::numeric_limits<double>::quiet_NaN();
+  /// Written beside it, if there is room.
+  std::string note = {};
 };
 
 struct Series {
@@ -22,6 +24,8 @@ struct Series {
     lone_curve,
     /// A marker at each point, with its interval as a bar, and a line through them.
     markers,
+    /// Likewise with no line, for points that follow in no order along the axis.
+    scatter,
     /// Small grey dots, for raw data.
     dots,
     /// A dashed grey line to judge the others by.
@@ -66,9 +70,12 @@ struct Chart {
   int panel_height = 280;
   /// A warning that must stay with the chart wherever it is pasted.
   std::string caveat;
+  /// False for a paper, whose caption takes the title's place.
+  bool titled = true;
 };
 
 std::string chart_svg(const Chart& chart);
+std::string chart_pdf(const Chart& chart);
 /// The bytes of a PNG file.
 std::string chart_png(const Chart& chart);
 

@@ -1,9 +1,11 @@
 #include "sim/render/chart/chart_series.hpp"
 
+#include <algorithm>
 #include <array>
 #include <numbers>
 
 #include "sim/render/canvas/polyline.hpp"
+#include "sim/render/canvas/svg_canvas.hpp"
 
 namespace roadsense {
 namespace {
@@ -86,7 +88,8 @@ void draw_stretch(Canvas& canvas, const std::vector<ChartPoint>& points, const S
     for (const Pixel dot : line) canvas.disc(dot, 3, kDataGrey);
     return;
   }
-  if (line.size() > 1) canvas.line(line, kLineWidth, colour_of(series));
+  if (line.size() > 1 && series.look != Look::scatter)
+    canvas.line(line, kLineWidth, colour_of(series));
   if (series.look == Look::lone_curve && line.size() > 1) return;
   if (series.look == Look::curve) return draw_sparse_markers(canvas, line, series);
   for (const ChartPoint& point : points) {
@@ -125,13 +128,38 @@ void draw_series(Canvas& canvas, const Series& series, const Placement& place, B
   }
 }
 
+void draw_notes(Canvas& canvas, const ChartPanel& panel, const Placement& place, Box plot) {
+  constexpr double kSize = 11;
+  std::vector<Box> taken;
+  for (const Series& series : panel.series) {
+    for (const ChartPoint& point : series.points) {
+      if (point.note.empty() || !std::isfinite(point.x + point.y)) continue;
+      const double width = guess_text_width(point.note, kSize);
+      for (const Pixel corner : {Pixel{7, -15}, {7, 1}, {-7 - width, -15}, {-7 - width, 1}}) {
+        const Pixel at = place(point.x, point.y) + corner;
+        const Box box{at.x, at.y, width, 15};
+        const auto meets = [&](Box other) {
+          return box.x < other.right() && other.x < box.right() && box.y < other.bottom() &&
+                 other.y < box.bottom();
+        };
+        if (!plot.holds(at) || !plot.holds({box.right(), box.bottom()}) ||
+            std::ranges::any_of(taken, meets))
+          continue;
+        canvas.text({box.x, box.centre().y}, point.note, {kSize, colour_of(series)});
+        taken.push_back(box);
+        break;
+      }
+    }
+  }
+}
+
 void draw_swatch(Canvas& canvas, const Series& series, Box box) {
   const Pixel middle = box.centre();
   const Polyline line{{box.x, middle.y}, {box.right(), middle.y}};
   if (series.look == Look::guide) return draw_dashes(canvas, line);
   if (series.look == Look::dots) return canvas.disc(middle, 3, kDataGrey);
   if (series.look == Look::places) return draw_place(canvas, middle.x, middle.y + 5);
-  canvas.line(line, kLineWidth, colour_of(series));
+  if (series.look != Look::scatter) canvas.line(line, kLineWidth, colour_of(series));
   if (series.look != Look::lone_curve) draw_marker(canvas, middle, series);
 }
 

@@ -66,6 +66,12 @@ Layer blind_spot_layer(std::span<const double> mean_age_s, double top_min) {
           "never"};
 }
 
+Layer volume_layer(std::vector<double> volume_vph, std::size_t segments, double top_vph) {
+  volume_vph.resize(segments, NAN);
+  return amount_layer("Traffic volume", "Vehicles an hour, each way", std::move(volume_vph),
+                      top_vph);
+}
+
 double round_top(double value) {
   if (!std::isfinite(value) || value <= 0) return 1;
   const double decade = std::pow(10, std::floor(std::log10(value)));

@@ -45,6 +45,9 @@ Layer age_layer(std::string title, std::string legend, std::span<const double> t
 /// The mean age of each road's last reading, up to `top_min`. Roads never measured stand out.
 Layer blind_spot_layer(std::span<const double> mean_age_s, double top_min);
 
+/// Vehicles an hour in each direction. With no volumes, no road has a value.
+Layer volume_layer(std::vector<double> volume_vph, std::size_t segments, double top_vph);
+
 /// A number not below `value` whose quarters are round too, for the top of a scale.
 double round_top(double value);
 

@@ -30,6 +30,8 @@ bool road_under(const RoadShapes& roads, Camera camera, Box box) {
   return found;
 }
 
+}  // namespace
+
 void draw_colour_bar(Canvas& canvas, const Layer& layer, Box bar, const Camera& camera) {
   const double ui = camera.ui_scale;
   for (double x = std::round(bar.x); x < bar.right(); ++x) {
@@ -47,18 +49,22 @@ void draw_colour_bar(Canvas& canvas, const Layer& layer, Box bar, const Camera& 
   }
 }
 
-}  // namespace
+std::array<Box, 4> card_corners(Box pane, double ui_scale) {
+  const double top = (kMargin + kHeadingHeight) * ui_scale;
+  const double bottom = (kMargin + kLegendHeight) * ui_scale;
+  const double wide = (kMargin + kLegendWidth + 2 * kPadding) * ui_scale;
+  return {{{pane.x, pane.y, wide, top},
+           {pane.right() - 0.6 * wide, pane.y, 0.6 * wide, top},
+           {pane.x, pane.bottom() - bottom, wide, bottom},
+           {pane.right() - wide / 2, pane.bottom() - top, wide / 2, top}}};
+}
 
 Camera fitted_camera(const RoadShapes& roads, Box pane, double ui_scale) {
   Camera camera{.pane = pane, .ui_scale = ui_scale};
   const double side = 2 * kMargin * ui_scale;
-  const double top = (kMargin + kHeadingHeight) * ui_scale;
-  const double bottom = (kMargin + kLegendHeight) * ui_scale;
-  const double wide = (kMargin + kLegendWidth + 2 * kPadding) * ui_scale;
-  const std::array<Box, 4> corners{{{pane.x, pane.y, wide, top},
-                                    {pane.right() - 0.6 * wide, pane.y, 0.6 * wide, top},
-                                    {pane.x, pane.bottom() - bottom, wide, bottom},
-                                    {pane.right() - wide / 2, pane.bottom() - top, wide / 2, top}}};
+  const std::array<Box, 4> corners = card_corners(pane, ui_scale);
+  const double top = corners[0].height;
+  const double bottom = corners[2].height;
   // Most cities are round, and leave the corners free even when they fill the pane.
   for (const double share : {0.0, 0.5, 1.0}) {
     const double above = side + share * (top + 4 * ui_scale - side);
@@ -75,10 +81,11 @@ double ui_scale_for(Box area) {
   return std::max(0.8, std::min(area.width / 1280, area.height / 720));
 }
 
-void draw_roads(Canvas& canvas, const RoadShapes& roads, const Layer& layer, const Camera& camera) {
-  canvas.fill(camera.pane, camera.theme->ground, 0);
+void draw_roads(Surface& surface, const RoadShapes& roads, const Layer& layer,
+                const Camera& camera) {
+  roads.surroundings().draw(surface, camera);
   roads.for_each_line(camera, [&](SegmentIndex s, std::span<const Pixel> line, double width) {
-    canvas.line(line, width, layer.colour_of(layer.values[s], *camera.theme));
+    surface.line(line, width, layer.colour_of(layer.values[s], *camera.theme));
   });
 }
 
@@ -100,7 +107,8 @@ void draw_heading(Canvas& canvas, const std::string& title, const std::string& s
   canvas.text({x, card.y + 42 * ui}, subtitle, small);
 }
 
-void draw_caveat(Canvas& canvas, const std::string& caveat, bool under_heading, const Camera& camera) {
+void draw_caveat(Canvas& canvas, const std::string& caveat, bool under_heading,
+                 const Camera& camera) {
   if (caveat.empty()) return;
   const double ui = camera.ui_scale;
   const TextStyle style{12 * ui, {48, 30, 0}, Align::centre, true};
@@ -110,24 +118,6 @@ void draw_caveat(Canvas& canvas, const std::string& caveat, bool under_heading, 
                   22 * ui};
   canvas.fill(label, {255, 206, 112}, 5 * ui);
   canvas.text(label.centre(), caveat, style);
-}
-
-void draw_station(Canvas& canvas, Pixel at, const Camera& camera) {
-  const double ui = camera.ui_scale;
-  const Theme& colours = *camera.theme;
-  const auto square = [&](double half, Colour colour) {
-    canvas.fill({at.x - half * ui, at.y - half * ui, 2 * half * ui, 2 * half * ui}, colour, 4 * ui);
-  };
-  square(11.5, colours.ground);
-  square(10, colours.support);
-  const auto from = [&](double x, double y) { return at + Pixel{x, y} * ui; };
-  canvas.convex_polygon(std::array{from(0, -2), from(3, 7), from(-3, 7)}, colours.ground);
-  canvas.disc(from(0, -2.5), 1.8 * ui, colours.ground);
-  for (const double side : {-1.0, 1.0}) {
-    canvas.line(std::array{from(4 * side, -6.5), from(5.8 * side, -4), from(5.8 * side, -1),
-                           from(4 * side, 1.5)},
-                1.3 * ui, colours.ground);
-  }
 }
 
 void draw_legend(Canvas& canvas, const Layer& layer, const Camera& camera) {
@@ -152,14 +142,49 @@ void draw_legend(Canvas& canvas, const Layer& layer, const Camera& camera) {
               {12 * ui, camera.theme->quiet_text, Align::centre});
 }
 
-void draw_scale_bar(Canvas& canvas, const Camera& camera) {
+void draw_key(Canvas& canvas, std::span<const KeyEntry> entries, const Camera& camera) {
+  if (entries.empty()) return;
   const double ui = camera.ui_scale;
+  const TextStyle style{12 * ui, camera.theme->text};
+  const double row = 21 * ui;
+  // The entries flow like words, in the width of the legend.
+  std::vector<Pixel> places;
+  Pixel next;
+  double width = 0;
+  for (const KeyEntry& entry : entries) {
+    const double own = canvas.text_width(entry.label, style) + 21 * ui;
+    if (next.x > 0 && next.x + own > kLegendWidth * ui) next = {0, next.y + row};
+    places.push_back(next);
+    width = std::max(width, next.x + own);
+    next.x += own + 12 * ui;
+  }
+  const double height = next.y + row + 8 * ui;
+  const Box card{camera.pane.x + kMargin * ui,
+                 camera.pane.bottom() - (kMargin + kLegendHeight + 4) * ui - height,
+                 width + 2 * kPadding * ui, height};
+  canvas.fill(card, backdrop(camera), kCorner * ui);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Pixel at = places[i] + Pixel{card.x + (kPadding + 7) * ui, card.y + 4 * ui + row / 2};
+    entries[i].draw_symbol(at);
+    canvas.text(at + Pixel{14 * ui, 0}, entries[i].label, style);
+  }
+}
+
+void draw_scale_bar(Canvas& canvas, const std::string& credit, const Camera& camera) {
+  const double ui = camera.ui_scale;
+  if (!credit.empty()) {
+    const TextStyle style{11 * ui, camera.theme->quiet_text, Align::right};
+    const double width = canvas.text_width(credit, style) + 12 * ui;
+    canvas.fill({camera.pane.right() - width, camera.pane.bottom() - 16 * ui, width, 16 * ui},
+                backdrop(camera), 0);
+    canvas.text({camera.pane.right() - 6 * ui, camera.pane.bottom() - 8 * ui}, credit, style);
+  }
   const double most_m = 120 * ui / camera.pixels_per_m;
   const double decade = std::pow(10, std::floor(std::log10(most_m)));
   const double metres = decade * (most_m >= 5 * decade ? 5 : most_m >= 2 * decade ? 2 : 1);
   const double length = metres * camera.pixels_per_m;
   const Pixel end{std::round(camera.pane.right() - (kMargin + kPadding) * ui),
-                  std::round(camera.pane.bottom() - (kMargin + 14) * ui)};
+                  std::round(camera.pane.bottom() - (kMargin + (credit.empty() ? 14 : 18)) * ui)};
   canvas.fill(
       {end.x - length - kPadding * ui, end.y - 26 * ui, length + 2 * kPadding * ui, 40 * ui},
       backdrop(camera), kCorner * ui);

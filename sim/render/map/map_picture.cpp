@@ -25,16 +25,20 @@ void draw_pins(Canvas& canvas, std::span<const MapPin> pins, const RoadShapes& r
 void draw_map(Canvas& canvas, const Network& network, const Layer& layer,
               const PictureOptions& options) {
   const Box area{0, 0, 1.0 * options.width, 1.0 * options.height};
-  const RoadShapes roads(network);
+  const RoadShapes roads(network, options.basemap);
   Camera camera = fitted_camera(roads, area, ui_scale_for(area));
   camera.theme = options.light ? &kLightTheme : &kDarkTheme;
+  canvas.fill(area, camera.theme->ground, 0);
   draw_roads(canvas, roads, layer, camera);
-  draw_street_names(canvas, roads, camera);
+  std::vector<Pixel> pins;
+  pins.reserve(options.pins.size());
+  for (const MapPin& pin : options.pins) pins.push_back(roads.middle_of(pin.segment, camera));
+  draw_names(canvas, roads, camera, pins);
   draw_pins(canvas, options.pins, roads, camera);
   draw_caveat(canvas, options.caveat, false, camera);
   draw_heading(canvas, layer.title, options.subtitle, Align::left, camera);
   draw_legend(canvas, layer, camera);
-  draw_scale_bar(canvas, camera);
+  draw_scale_bar(canvas, roads.surroundings().basemap().credit, camera);
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <roadsense/network.hpp>
 #include <string>
 #include <vector>
 
+#include "sim/io/basemap/basemap.hpp"
 #include "sim/render/map/layer.hpp"
 
 namespace roadsense {
@@ -24,6 +26,7 @@ struct PictureOptions {
   /// The traffic is generated.
   std::string caveat = {};
   std::vector<MapPin> pins;
+  std::shared_ptr<const Basemap> basemap = {};
 };
 
 /// The bytes of a PNG of `layer` on the network, with street names, title, legend and scale bar.

@@ -1,8 +1,10 @@
 #include "sim/render/map/overlays.hpp"
 #include "sim/render/map/map_parts.hpp"
+#include "sim/render/map/step_traffic.hpp"
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace roadsense {
 namespace {
@@ -29,6 +31,7 @@ class OverlayPainter {
         colours_(*camera.theme),
         ui_(camera.ui_scale),
         radius_(ui_ * (now_.agents.size() <= kMostNumberedAgents ? 8.5
+                       : shows_vehicles(camera)                  ? 5.5
                        : now_.agents.size() <= 300               ? 3.5
                                                                  : 2)),
         members_(now_.agents.size()) {
@@ -38,10 +41,13 @@ class OverlayPainter {
       live_.push_back(&now_.agents[id]);
       ++members_[now_.agents[id].coordinator];
     }
+    add_events(scene.moment);
+    if (is_difference()) add_events(scene.other->moment);
   }
 
   void paint() {
     const ViewOptions& view = scene_.view;
+    for (const SegmentIndex s : view.marked) outline(s, colours_.accent);
     if (view.hovered) outline(*view.hovered, colours_.agent);
     if (view.segment) outline(*view.segment, colours_.accent);
     if (view.shows(Overlay::support)) support();
@@ -51,14 +57,68 @@ class OverlayPainter {
       if (view.shows(Overlay::trails)) trail(*agent);
       if (view.shows(Overlay::walks) || view.agent == agent->id) walk(*agent);
     }
-    for (const SegmentIndex s : now_.closed) no_entry_sign(s);
+    if (view.names) names();
     for (const SegmentIndex s : scene_.scene_info.stations) {
-      draw_station(canvas_, scene_.roads.middle_of(s, camera_), camera_);
+      draw_station(canvas_, scene_.roads.middle_of(s, camera_), ui_, colours_);
     }
     for (const AgentState* agent : live_) marker(*agent);
+    for (const SegmentIndex s : incidents_)
+      draw_incident(canvas_, scene_.roads.middle_of(s, camera_), ui_);
+    for (const SegmentIndex s : closed_) {
+      outline(s, theme::kClosed);
+      draw_closure(canvas_, scene_.roads.middle_of(s, camera_), ui_);
+    }
+    key();
   }
 
  private:
+  bool is_difference() const { return scene_.other != nullptr && scene_.view.difference; }
+
+  void add_events(const Moment& moment) {
+    closed_.insert(moment.now->closed.begin(), moment.now->closed.end());
+    if (moment.traffic)
+      incidents_.insert(moment.traffic->incidents.begin(), moment.traffic->incidents.end());
+  }
+
+  void names() {
+    std::vector<Pixel> markers;
+    for (const AgentState* agent : live_) markers.push_back(position_of(*agent));
+    for (const auto* signs : {&closed_, &incidents_}) {
+      for (const SegmentIndex s : *signs) markers.push_back(scene_.roads.middle_of(s, camera_));
+    }
+    draw_names(canvas_, scene_.roads, camera_, markers);
+  }
+
+  void key() {
+    constexpr std::size_t kMostGroups = 12;
+    const std::vector<SensorGroup>& groups = scene_.scene_info.groups;
+    std::vector<KeyEntry> entries;
+    for (std::size_t g = 0; g < std::min(groups.size(), kMostGroups); ++g) {
+      entries.push_back({groups[g].label, [&, g](Pixel at) {
+                           draw_sensor(canvas_, groups[g].kind, at, 5.5 * ui_,
+                                       sensor_colour(g, colours_), colours_);
+                         }});
+    }
+    const auto add = [&](bool shown, const char* label, std::function<void(Pixel)> symbol) {
+      if (shown) entries.push_back({label, std::move(symbol)});
+    };
+    const StepTraffic* traffic = scene_.moment.traffic.get();
+    add(!scene_.scene_info.stations.empty(), "base stations",
+        [&](Pixel at) { draw_station(canvas_, at, 0.7 * ui_, colours_); });
+    add(traffic != nullptr && !traffic->view.stays.empty() && shows_vehicles(camera_) &&
+            !is_difference(),
+        "other traffic", [&](Pixel at) {
+          draw_vehicle(canvas_, at, {1, 0}, 9 * ui_, 4 * ui_);
+        });
+    add(!closed_.empty(), "closed", [&](Pixel at) { draw_closure(canvas_, at, 0.8 * ui_); });
+    add(!incidents_.empty(), "incident", [&](Pixel at) { draw_incident(canvas_, at, 0.7 * ui_); });
+    draw_key(canvas_, entries, camera_);
+  }
+
+  Pixel position_of(const AgentState& agent) const {
+    return positions_[agent.id].value_or(Pixel{});
+  }
+
   double line_width() const { return std::min(2 * ui_, 0.5 * radius_); }
 
   void outline(SegmentIndex s, Colour colour) {
@@ -110,15 +170,17 @@ class OverlayPainter {
   void trail(const AgentState& agent) {
     const Moment& moment = scene_.moment;
     const Colour colour = marker_colour(agent);
-    // Narrower than the road, whose colour is what the agent has just found out.
-    const double width =
-        std::min(0.4 * scene_.roads.width_of(agent.path.front(), camera_), line_width());
-    canvas_.line(part_of(route_of(agent, scene_.roads, camera_), 0, moment.phase), width, colour);
+    const double width = std::min(1.3 * ui_, 0.3 * radius_);
+    // Beside the road, whose colour is what the agent has just found out.
+    const auto beside = [&](const AgentState& then) {
+      return scene_.roads.route(then.path, then.start_share, then.end_share, camera_, width);
+    };
+    canvas_.line(part_of(beside(agent), 0, moment.phase), width, colour.faded(0.9));
     for (std::size_t back = 0; back < moment.before.size(); ++back) {
       if (!is_on_the_road(*moment.before[back], agent.id)) break;
       const double fresh = 1 - (back + moment.phase) / kTrailSteps;
-      canvas_.line(route_of(moment.before[back]->agents[agent.id], scene_.roads, camera_), width,
-                   colour.faded(fresh * fresh));
+      canvas_.line(beside(moment.before[back]->agents[agent.id]), width,
+                   colour.faded(0.9 * fresh * fresh));
     }
   }
 
@@ -150,18 +212,9 @@ class OverlayPainter {
     canvas_.disc(at, radius, colours_.accent);
   }
 
-  void no_entry_sign(SegmentIndex s) {
-    constexpr Colour kWhite{255, 255, 255};
-    outline(s, theme::kClosed);
-    const Pixel at = scene_.roads.middle_of(s, camera_);
-    canvas_.disc(at, 8.5 * ui_, kWhite);
-    canvas_.disc(at, 7.2 * ui_, theme::kClosed);
-    canvas_.fill({at.x - 4.5 * ui_, at.y - 1.3 * ui_, 9 * ui_, 2.6 * ui_}, kWhite, 0);
-  }
-
   Colour marker_colour(const AgentState& agent) const {
     if (scene_.view.agent == agent.id) return colours_.accent;
-    return agent.fleet_group == 0 ? colours_.agent : group_colour(agent.fleet_group - 1);
+    return sensor_colour(agent.fleet_group, colours_);
   }
 
   void marker(const AgentState& agent) {
@@ -170,8 +223,10 @@ class OverlayPainter {
     const double radius = chosen ? 10 * ui_ : radius_;
     const bool holds_the_map = scene_.own_map() != nullptr && scene_.moment.holder == agent.id;
     if (chosen || holds_the_map) canvas_.disc(at, 1.8 * radius, colours_.accent.faded(0.35));
-    canvas_.disc(at, 1.2 * radius + 0.3 * ui_, colours_.ground);
-    canvas_.disc(at, radius, marker_colour(agent));
+    const std::vector<SensorGroup>& groups = scene_.scene_info.groups;
+    const SensorKind kind =
+        agent.fleet_group < groups.size() ? groups[agent.fleet_group].kind : SensorKind::car;
+    draw_sensor(canvas_, kind, at, radius, marker_colour(agent), colours_);
     if (!chosen && now_.agents.size() > kMostNumberedAgents) return;
     canvas_.text(at, std::to_string(agent.id), {11 * ui_, colours_.ground, Align::centre, true});
   }
@@ -187,6 +242,8 @@ class OverlayPainter {
   std::vector<std::size_t> members_;
   std::vector<std::optional<Pixel>> positions_;
   std::vector<const AgentState*> live_;
+  std::set<SegmentIndex> closed_;
+  std::set<SegmentIndex> incidents_;
 };
 
 }  // namespace

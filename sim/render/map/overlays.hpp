@@ -12,7 +12,8 @@ std::optional<Pixel> agent_position(const Scene& scene, AgentId agent, const Cam
 /// The nearest agent, if one lies within a pointer's reach.
 std::optional<AgentId> agent_at(const Scene& scene, Pixel pointer, const Camera& camera);
 
-/// Draws the agents, closed roads, the selection and the overlays that the options ask for.
+/// Draws the names, the agents, closures, incidents, the selection, the overlays that the options
+/// ask for, and the key to them.
 void draw_overlays(Canvas& canvas, const Scene& scene, const Camera& camera);
 
 }  // namespace roadsense

@@ -25,13 +25,16 @@ double offset_for(double width) { return 0.62 * width; }
 
 }  // namespace
 
-RoadShapes::RoadShapes(const Network& network)
-    : network_(network), lines_(network), extent_{network.midpoint(0), network.midpoint(0)} {
+RoadShapes::RoadShapes(const Network& network, std::shared_ptr<const Basemap> basemap)
+    : network_(network),
+      surroundings_(std::move(basemap)),
+      lines_(network),
+      extent_{network.midpoint(0), network.midpoint(0)} {
   for (SegmentIndex s = 0; s < network.size(); ++s) {
     weights_.push_back(weight_of(network.segment(s)));
     for (RoadLines::Line& line : lines_.of(s)) add_stroke(s, std::move(line));
   }
-  streets_ = main_streets(network, weights_);
+  streets_ = streets_of(network, weights_);
   std::stable_sort(strokes_.begin(), strokes_.end(), [&](const Stroke& a, const Stroke& b) {
     return weights_[a.segment] < weights_[b.segment];
   });
@@ -58,7 +61,7 @@ double RoadShapes::width_of(SegmentIndex s, const Camera& camera) const {
 }
 
 void RoadShapes::project(std::span<const Point> points, double width, const Camera& camera,
-                         Polyline& scratch, Polyline& line) {
+                         Polyline& scratch, Polyline& line, double further) {
   // Detail finer than the line's width cannot be seen, and would loop when moved sideways.
   const double least_step = std::max(width, 2.0);
   const Pixel last = camera.to_screen(points.back());
@@ -74,7 +77,7 @@ void RoadShapes::project(std::span<const Point> points, double width, const Came
 
   line.resize(scratch.size());
   for (std::size_t i = 0; i < line.size(); ++i) {
-    line[i] = scratch[i] + right_of_corner(scratch, i) * offset_for(width);
+    line[i] = scratch[i] + right_of_corner(scratch, i) * (offset_for(width) + further);
   }
 }
 
@@ -100,7 +103,7 @@ std::vector<Polyline> RoadShapes::lines_of(SegmentIndex s, const Camera& camera)
 }
 
 Polyline RoadShapes::route(std::span<const SegmentIndex> path, double start_share, double end_share,
-                           const Camera& camera) const {
+                           const Camera& camera, std::optional<double> aside) const {
   Polyline whole;
   Polyline scratch;
   Polyline line;
@@ -110,7 +113,8 @@ Polyline RoadShapes::route(std::span<const SegmentIndex> path, double start_shar
       whole.push_back(middle_of(path[i], camera));
       continue;
     }
-    project(shape, width_of(path[i], camera), camera, scratch, line);
+    const double width = width_of(path[i], camera);
+    project(shape, width, camera, scratch, line, aside ? width / 2 + *aside : 0);
     const Polyline part =
         part_of(line, i == 0 ? start_share : 0, i + 1 == path.size() ? end_share : 1);
     whole.insert(whole.end(), part.begin(), part.end());

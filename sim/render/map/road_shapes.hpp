@@ -7,6 +7,7 @@
 
 #include "sim/io/geo/road_lines.hpp"
 #include "sim/render/canvas/polyline.hpp"
+#include "sim/render/map/basemap_shapes.hpp"
 #include "sim/render/map/camera.hpp"
 #include "sim/render/map/street_names.hpp"
 
@@ -25,9 +26,10 @@ class RoadShapes {
   using Visit = std::function<void(SegmentIndex, std::span<const Pixel> line, double width)>;
 
   /// `network` must outlive this object.
-  explicit RoadShapes(const Network& network);
+  explicit RoadShapes(const Network& network, std::shared_ptr<const Basemap> basemap = nullptr);
 
   const Network& network() const { return network_; }
+  const BasemapShapes& surroundings() const { return surroundings_; }
   const Extent& extent() const { return extent_; }
   double typical_length_m() const { return typical_length_m_; }
   /// Minor roads first.
@@ -40,9 +42,10 @@ class RoadShapes {
   void for_each_line(const Camera& camera, const Visit& visit) const;
   std::vector<Polyline> lines_of(SegmentIndex s, const Camera& camera) const;
   double width_of(SegmentIndex s, const Camera& camera) const;
-  /// Along consecutive segments, from a share of the first to a share of the last.
+  /// Along consecutive segments, from a share of the first to a share of the last. With `aside`, it
+  /// runs so many pixels beyond their outer edge.
   Polyline route(std::span<const SegmentIndex> path, double start_share, double end_share,
-                 const Camera& camera) const;
+                 const Camera& camera, std::optional<double> aside = {}) const;
   /// Halfway along the segment as it is drawn.
   Pixel middle_of(SegmentIndex s, const Camera& camera) const;
   /// The nearest segment, if one lies within a pointer's reach.
@@ -52,9 +55,10 @@ class RoadShapes {
   void add_stroke(SegmentIndex s, std::vector<Point> points);
   /// Fills `line`. Both it and `scratch` are reused, since a frame has many lines.
   static void project(std::span<const Point> points, double width, const Camera& camera,
-                      Polyline& scratch, Polyline& line);
+                      Polyline& scratch, Polyline& line, double further = 0);
 
   const Network& network_;
+  BasemapShapes surroundings_;
   RoadLines lines_;
   std::vector<double> weights_;
   std::vector<Stroke> strokes_;

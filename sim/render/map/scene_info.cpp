@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "core/base/quantile.hpp"
+#include "sim/io/basemap/read_basemap.hpp"
 #include "sim/io/text/clock.hpp"
 #include "sim/render/map/layer.hpp"
+#include "sim/traffic/vehicles/traffic_plan.hpp"
 
 namespace roadsense {
 namespace {
@@ -44,10 +46,16 @@ std::string SceneInfo::period_until(double time_s) const {
 }
 
 SceneInfo clock_of(const Setup& setup) {
-  return {.start = setup.start, .step_s = setup.scenario.time.step_s, .caveat = setup.scenario.traffic.caveat()};
+  return {.start = setup.start,
+          .step_s = setup.scenario.time.step_s,
+          .caveat = setup.scenario.traffic.caveat()};
 }
 
-SceneInfo make_scene_info(const Setup& setup, std::size_t planned_steps) {
+std::shared_ptr<const Basemap> basemap_of(const Setup& setup, bool bare) {
+  return read_basemap(setup.scenario.network, *setup.map, bare);
+}
+
+SceneInfo make_scene_info(const Setup& setup, std::size_t planned_steps, bool no_basemap) {
   const double step_s = setup.scenario.time.step_s;
   const double duration_s = step_s * static_cast<double>(planned_steps);
   // Agents soon bring the least certain roads down, so a top above all of them would go unused.
@@ -66,7 +74,12 @@ SceneInfo make_scene_info(const Setup& setup, std::size_t planned_steps) {
           .error_top_kmh = round_top(top_for_most(setup.free_flow_kmh) / 4),
           .age_top_min = round_top(std::min(duration_s, 60 * step_s) / 60),
           .caveat = setup.scenario.traffic.caveat(),
-          .stations = std::move(stations)};
+          .stations = std::move(stations),
+          .groups = sensor_groups(setup.scenario),
+          .volume_top_vph = setup.traffic_plan
+                                ? round_top(1.25 * top_for_most(setup.traffic_plan->peak_flows_vph))
+                                : SceneInfo().volume_top_vph,
+          .basemap = basemap_of(setup, no_basemap)};
 }
 
 }  // namespace roadsense

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/io/basemap/basemap.hpp"
+#include "sim/render/map/marks.hpp"
 #include "sim/setup/setup.hpp"
 
 namespace roadsense {
@@ -24,6 +26,11 @@ struct SceneInfo {
   std::string caveat = {};
   /// Where the base stations stand.
   std::vector<SegmentIndex> stations;
+  /// Of the fleet. An old replay has none.
+  std::vector<SensorGroup> groups = {};
+  double volume_top_vph = 1200;
+  /// May be null.
+  std::shared_ptr<const Basemap> basemap = {};
 
   /// `07:15` or `2012-03-06 07:15`, with seconds where steps are not whole minutes. Simulated
   /// traffic has no date.
@@ -35,6 +42,9 @@ struct SceneInfo {
 /// Only as much as telling the time needs.
 SceneInfo clock_of(const Setup& setup);
 
-SceneInfo make_scene_info(const Setup& setup, std::size_t planned_steps);
+/// With `bare`, it has only the credit for the roads.
+std::shared_ptr<const Basemap> basemap_of(const Setup& setup, bool bare = false);
+
+SceneInfo make_scene_info(const Setup& setup, std::size_t planned_steps, bool no_basemap = false);
 
 }  // namespace roadsense

@@ -10,6 +10,8 @@
 
 namespace roadsense {
 
+struct StepTraffic;
+
 enum class LayerKind {
   predicted,
   truth,
@@ -18,13 +20,14 @@ enum class LayerKind {
   last_visit,
   side_by_side,
   knowledge_age,
-  blind_spots
+  blind_spots,
+  volume
 };
 
 /// In the order of LayerKind, as the command line spells them.
-inline constexpr std::array<std::string_view, 8> kLayerNames{
-    "predicted",  "truth",        "uncertainty",   "error",
-    "last-visit", "side-by-side", "knowledge-age", "blind-spots"};
+inline constexpr std::array<std::string_view, 9> kLayerNames{
+    "predicted",    "truth",         "uncertainty", "error", "last-visit",
+    "side-by-side", "knowledge-age", "blind-spots", "volume"};
 
 enum class Overlay { trails, walks, support, radio, groups };
 
@@ -44,8 +47,13 @@ struct ViewOptions {
   std::optional<SegmentIndex> hovered;
   /// Show the best of all agents' maps, which none of them holds.
   bool best_map = false;
-  /// For pictures only.
   bool light = false;
+  /// Of streets and places.
+  bool names = true;
+  /// Of two runs, show one less the other, and not both side by side.
+  bool difference = false;
+  /// Segments to point out: a street that was found, or a route.
+  std::vector<SegmentIndex> marked = {};
 
   bool shows(Overlay overlay) const { return overlays[static_cast<std::size_t>(overlay)]; }
 };
@@ -60,6 +68,8 @@ struct Moment {
   AgentId holder = 0;
   /// The steps just before this one, latest first, for trails.
   std::vector<std::shared_ptr<const Snapshot>> before;
+  /// Null in an old replay.
+  std::shared_ptr<const StepTraffic> traffic = {};
 };
 
 /// How many steps a trail reaches back.

@@ -6,8 +6,9 @@
 
 namespace roadsense {
 
-void Viewpoint::lay_out(Box area, LayerKind layer, double ui_scale) {
-  panes_ = layer == LayerKind::side_by_side ? 2 : 1;
+void Viewpoint::lay_out(Box area, std::size_t panes, double ui_scale, const Theme& theme) {
+  panes_ = panes;
+  camera_.theme = &theme;
   const Box pane{area.x, area.y, std::ceil(area.width / panes_), area.height};
   if (pane == camera_.pane && ui_scale == camera_.ui_scale) return;
   const bool fitted = camera_ == whole_;
@@ -27,7 +28,17 @@ Camera Viewpoint::camera_at(Pixel pointer) const {
   return pointer.x < camera_.pane.right() ? camera_ : cameras().back();
 }
 
-void Viewpoint::fit() { camera_ = whole_; }
+void Viewpoint::fit() {
+  whole_.theme = camera_.theme;
+  camera_ = whole_;
+}
+
+void Viewpoint::show(Extent extent) {
+  const double around_m = 150 + distance(extent.south_west, extent.north_east) / 6;
+  extent.include({extent.south_west.x - around_m, extent.south_west.y - around_m});
+  extent.include({extent.north_east.x + around_m, extent.north_east.y + around_m});
+  camera_.fit(extent, camera_.pane);
+}
 
 void Viewpoint::drag(Pixel by) { camera_.drag(by); }
 

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "sim/render/map/road_shapes.hpp"
-#include "sim/render/map/view_options.hpp"
 
 namespace roadsense {
 
@@ -12,13 +11,15 @@ class Viewpoint {
  public:
   explicit Viewpoint(const RoadShapes& roads) : roads_(roads) {}
 
-  /// Splits `area` into as many panes as the layer has.
-  void lay_out(Box area, LayerKind layer, double ui_scale);
+  /// Splits `area` into panes side by side.
+  void lay_out(Box area, std::size_t panes, double ui_scale, const Theme& theme = kDarkTheme);
   /// From left to right.
   std::vector<Camera> cameras() const;
   Camera camera_at(Pixel pointer) const;
 
   void fit();
+  /// Comes near enough to show `extent` and a little around it.
+  void show(Extent extent);
   void drag(Pixel by);
   void zoom(double factor, Pixel pointer);
   /// Moves just enough to keep `pixel`, of the first pane, well inside it.

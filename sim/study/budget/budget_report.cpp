@@ -163,7 +163,7 @@ Chart error_against_spending(const BudgetFindings& found) {
        0,
        {{0, found.prior_error.mean}, {found.spending.back().cost, found.prior_error.mean}}});
   return {.title = "Error against spending",
-          .x = {"cost"},
+          .x = {"cost (in the scenario's currency)"},
           .y = {"error (km/h)"},
           .panels = {{"", series}}};
 }
@@ -213,6 +213,7 @@ void add_purchases(Page& page, const Setup& setup, const CheckedMix& winner) {
 }
 
 Page budget_page(const Setup& setup, const BudgetFindings& found, const Chart& chart,
+                 const std::shared_ptr<const Basemap>& basemap,
                  std::span<const std::string> warnings) {
   const Scenario& scenario = setup.scenario;
   const CheckedMix& winner = found.winner();
@@ -237,7 +238,7 @@ Page budget_page(const Setup& setup, const BudgetFindings& found, const Chart& c
       "best.yaml is this mix as a scenario, with every route and site. On the map, purple dots are "
       "detectors.");
   if (!found.maps.visits.empty()) {
-    RoadFigure figure(setup.map->network);
+    RoadFigure figure(setup.map->network, basemap);
     figure.add(readings_layer(found), "");
     figure.add(amount_layer("Error", "Error of the map in one run (km/h)", found.maps.rmse_kmh),
                "km/h");
@@ -310,12 +311,14 @@ void BudgetReport::add_to(ResultFiles& files, const Reproduction& reproduction,
       out << map_picture(setup.map->network, readings_layer(found),
                          {.subtitle = fleet_text(setup.scenario, found.winner().sizes),
                           .caveat = caveat,
-                          .pins = pins});
+                          .pins = pins,
+                          .basemap = basemap});
     });
   }
-  const Chart chart = add_chart(files, "spending.svg", error_against_spending(found), caveat);
+  const Chart chart =
+      add_chart(files, "spending.svg", error_against_spending(found), caveat, no_title);
   files.add("report.html", [=, *this](std::ostream& out) {
-    Page page = budget_page(setup, found, chart, warnings);
+    Page page = budget_page(setup, found, chart, basemap, warnings);
     page.reproduction(reproduction);
     out << page.html();
   });

@@ -13,6 +13,9 @@ namespace roadsense {
 struct BudgetReport {
   const Setup& setup;
   const BudgetFindings& found;
+  /// May be null.
+  std::shared_ptr<const Basemap> basemap = {};
+  bool no_title = false;
 
   /// For a terminal.
   std::string text() const;

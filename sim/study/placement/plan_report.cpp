@@ -198,7 +198,7 @@ Page PlanReport::page(std::span<const std::string> warnings) const {
   page.paragraph(
       fmt::format("Sites are numbered by rank{}. Point at a road for its name and figures.",
                   plan.existing.empty() ? "" : ", and purple dots are existing detectors"));
-  RoadFigure figure(network);
+  RoadFigure figure(network, basemap);
   figure.add(gain_layer(plan), "%");
   figure.add(amount_layer("Error left", "Expected error with all detectors (km/h)", plan.sd_kmh),
              "km/h");
@@ -235,10 +235,11 @@ void PlanReport::add_to(ResultFiles& files, const Reproduction& reproduction, bo
                        {.subtitle = setup.scenario.name + ", " + detectors_of(plan),
                         .light = light,
                         .caveat = caveat_of(setup),
-                        .pins = pins});
+                        .pins = pins,
+                        .basemap = basemap});
   });
-  const Chart chart =
-      add_chart(files, "error-by-count.svg", error_by_count(plan, checked), caveat_of(setup));
+  const Chart chart = add_chart(files, "error-by-count.svg", error_by_count(plan, checked),
+                                caveat_of(setup), no_title);
   files.add("report.html", [=, *this](std::ostream& out) {
     Page whole = page(warnings);
     whole.chart(chart);

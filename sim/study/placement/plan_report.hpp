@@ -13,6 +13,9 @@ struct PlanReport {
   const Setup& setup;
   const DetectorPlan& plan;
   const std::optional<PlanCheck>& check;
+  /// May be null.
+  std::shared_ptr<const Basemap> basemap = {};
+  bool no_title = false;
 
   /// What the model expects, in a sentence.
   std::string expectation() const;

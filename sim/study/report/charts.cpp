@@ -7,6 +7,9 @@
 #include <cmath>
 #include <set>
 
+#include "sim/study/report/fleet_words.hpp"
+#include "sim/study/report/text_table.hpp"
+
 namespace roadsense {
 namespace {
 
@@ -97,9 +100,9 @@ bool varies_share(const Plan& plan) {
 /// A fleet that is no share of the traffic is a level line, to show which share matches it.
 Chart share_chart(const Study& study, const Metric& metric) {
   const Plan& plan = study.plan;
-  Chart chart{.title = fmt::format("{} against the share of vehicles", metric.name),
+  Chart chart{.title = fmt::format("{} against the share of vehicles", metric.label),
               .x = {"share of the vehicles (%)"},
-              .y = {metric.name_with_unit()},
+              .y = {metric.label_with_unit()},
               .panels = {{}}};
   std::vector<Series>& series = chart.panels.front().series;
   std::set<double> percents;
@@ -152,7 +155,7 @@ std::vector<std::size_t> steps_to_draw(const Timeline& timeline) {
 Chart ranking_chart(const Study& study, const Ranking& ranking) {
   Chart chart{.title = fmt::format("{}, with 95% intervals: {}", ranking.metric.label,
                                    ranking.metric.direction()),
-              .y = {ranking.metric.name_with_unit()},
+              .y = {ranking.metric.label_with_unit()},
               .panels = {{}}};
   for (const RankGroup& group : ranking.groups) {
     for (const Placing& placing : group.placings) {
@@ -196,25 +199,32 @@ Chart calibration_chart(const Study& study, const Ranking& ranking) {
 std::optional<Chart> cost_chart(const Study& study, const Ranking& ranking, Cost cost) {
   constexpr std::array kSubjects{"fleet size", "bytes sent", "computing time", "cost"};
   constexpr std::array kLabels{"fleet size (agents)", "sent in a run (MB)",
-                               "fusion and planning in a run (s)", "cost of the fleet"};
+                               "fusion and planning in a run (s)",
+                               "cost of the fleet (in the scenario's currency)"};
   const bool ranked_on_cost = ranking.metric.name.starts_with("seconds.") ||
                               ranking.metric.name == "bytes_sent" || ranking.metric.name == "cost";
   const Metric& metric = ranked_on_cost ? find_metric("agent_rmse") : ranking.metric;
   if (cost == Cost::agents && varies_share(study.plan)) return share_chart(study, metric);
   const auto kind = static_cast<std::size_t>(cost);
-  Chart chart{.title = fmt::format("{} against {}", metric.name, kSubjects.at(kind)),
+  Chart chart{.title = fmt::format("{} against {}", metric.label, kSubjects.at(kind)),
               .x = {kLabels.at(kind)},
-              .y = {metric.name_with_unit()},
+              .y = {metric.label_with_unit()},
               .panels = {{}},
               .width = kHalfPageWidth};
   std::set<double> costs;
   for (std::size_t c = 0; c < study.plan.variants.size(); ++c) {
-    Series series{study.plan.variants[c].name, Look::markers, c, {}};
+    Series series{
+        study.plan.variants[c].name, cost == Cost::agents ? Look::markers : Look::scatter, c, {}};
     for (const std::size_t combination : study.plan.variants[c].combinations) {
       const double x = cost_of(study, combination, cost);
       if (std::isnan(x)) continue;
       costs.insert(x);
       series.points.push_back(point_at(x, study.samples(combination, metric.name)));
+      // A larger fleet need not cost more, so a line through them could zigzag.
+      if (cost == Cost::agents || study.plan.variants[c].combinations.size() == 1) continue;
+      const Combination& entry = study.plan.combinations[combination];
+      series.points.back().note =
+          entry.share ? percent(*entry.share) : many(entry.agents, member_noun(entry.scenario));
     }
     chart.panels.front().series.push_back(std::move(series));
   }

@@ -4,28 +4,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/planning/policies/taxi.hpp"
+#include "sim/render/map/marks.hpp"
 #include "sim/study/report/text_table.hpp"
 
 namespace roadsense {
 namespace {
 
 std::string noun_of(const Scenario& scenario, const FleetGroup& group) {
-  if (!group.gtfs.empty() || group.types == std::vector<std::string>{"bus"}) return "bus";
-  if (scenario.steers(group, "stationary")) return "detector";
-  return scenario.steers(group, kTaxiPolicy) ? "taxi" : "car";
+  return std::string(kSensorNouns.at(static_cast<std::size_t>(kind_of(scenario, group))));
 }
 
 }  // namespace
 
 std::string group_label(const Scenario& scenario, std::size_t group) {
-  const auto plain = [&](const FleetGroup& any) {
-    return any.name.empty() ? plural(noun_of(scenario, any)) : any.name;
-  };
-  const std::string label = plain(scenario.fleet[group]);
-  const bool is_shared = std::ranges::count(scenario.fleet, label, plain) > 1;
-  return is_shared && scenario.fleet[group].name.empty() ? fmt::format("{} {}", label, group)
-                                                         : label;
+  return sensor_groups(scenario).at(group).label;
 }
 
 std::string fleet_text(const Scenario& scenario, std::span<const double> sizes) {

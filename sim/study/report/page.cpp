@@ -7,8 +7,11 @@
 #include <cctype>
 
 #include "sim/io/text/assets.hpp"
+#include "sim/metrics/metric.hpp"
 #include "sim/render/canvas/markup.hpp"
+#include "sim/render/canvas/svg_canvas.hpp"
 #include "sim/render/map/map_parts.hpp"
+#include "sim/render/route/time_space.hpp"
 
 namespace roadsense {
 namespace {
@@ -39,6 +42,19 @@ bool holds_numbers(const TextTable& table, std::size_t column) {
          });
 }
 
+/// One that stands for a metric is in plain words, with the metric's name on hover.
+std::string heading_cell(const std::string& text, std::string_view style) {
+  std::string words = text;
+  std::string hover;
+  for (const Metric& metric : known_metrics()) {
+    if (text != metric.name_with_unit() && text != metric.label_with_unit()) continue;
+    words = metric.label_with_unit();
+    hover = fmt::format(" title=\"{}\"", escape_markup(metric.name));
+  }
+  return fmt::format("<th class=\"{}\"{}>{}</th>\n", style, hover,
+                     escape_markup(cut_to(words, kLongestText)));
+}
+
 }  // namespace
 
 Page::Page(const std::string& kind, const std::string& title, const std::string& subtitle,
@@ -50,7 +66,11 @@ Page::Page(const std::string& kind, const std::string& title, const std::string&
   element("h1", title);
   paragraph(subtitle);
   if (caveat.empty()) return;
-  element("p", caveat + ". The speeds behind this report were not measured: they show how the method behaves, and are not those of any real day.", "warning");
+  element("p",
+          caveat +
+              ". The speeds behind this report were not measured: they show how the method "
+              "behaves, and are not those of any real day.",
+          "warning");
 }
 
 void Page::element(std::string_view tag, const std::string& text, std::string_view style) {
@@ -102,7 +122,11 @@ void Page::table(const TextTable& table) {
   for (const auto& row : table.rows) {
     html_ += "<tr>";
     for (std::size_t c = 0; c < row.size(); ++c) {
-      element(&row == &table.rows.front() ? "th" : "td", row[c], styles[c]);
+      if (&row == &table.rows.front()) {
+        html_ += heading_cell(row[c], styles[c]);
+      } else {
+        element("td", row[c], styles[c]);
+      }
     }
     html_ += "</tr>";
   }
@@ -111,9 +135,23 @@ void Page::table(const TextTable& table) {
 
 void Page::chart(const Chart& chart) { html_ += chart_svg(chart); }
 
-Chart add_chart(ResultFiles& files, std::string name, Chart chart, const std::string& caveat) {
+void Page::diagram(const TimeSpace& diagram) {
+  constexpr int kWidth = 1000;
+  constexpr int kHeight = 380;
+  SvgCanvas canvas(kWidth, kHeight, diagram.title());
+  diagram.draw(canvas, {.pane = {0, 0, kWidth, kHeight}, .theme = &kLightTheme},
+               Palette::congestion);
+  html_ += "<figure>" + canvas.svg() + "</figure>\n";
+}
+
+Chart add_chart(ResultFiles& files, std::string name, Chart chart, const std::string& caveat,
+                bool no_title) {
   chart.caveat = caveat;
-  files.add(std::move(name), [chart](std::ostream& out) { out << chart_svg(chart); });
+  Chart saved = chart;
+  saved.titled = !no_title;
+  files.add(boost::replace_last_copy(name, ".svg", ".pdf"),
+            [saved](std::ostream& out) { out << chart_pdf(saved); });
+  files.add(std::move(name), [saved](std::ostream& out) { out << chart_svg(saved); });
   return chart;
 }
 

@@ -11,6 +11,8 @@
 
 namespace roadsense {
 
+class TimeSpace;
+
 /// What it takes to get a result again.
 struct Reproduction {
   /// The command, word by word, less `--out`.
@@ -48,6 +50,7 @@ class Page {
   /// One with no row under its header is left out.
   void table(const TextTable& table);
   void chart(const Chart& chart);
+  void diagram(const TimeSpace& diagram);
   /// At most one a page.
   void map(const RoadFigure& figure, const std::string& period, std::size_t first_frame = 0);
   void reproduction(const Reproduction& reproduction);
@@ -61,7 +64,9 @@ class Page {
   std::string caveat_;
 };
 
-/// Adds a chart as an SVG file, and returns it as a page should show it too.
-Chart add_chart(ResultFiles& files, std::string name, Chart chart, const std::string& caveat);
+/// Adds a chart as an SVG file and as a PDF of the same stem, and returns it as a page should show
+/// it too. With `no_title`, the files have none.
+Chart add_chart(ResultFiles& files, std::string name, Chart chart, const std::string& caveat,
+                bool no_title);
 
 }  // namespace roadsense

@@ -10,10 +10,10 @@
 #include <limits>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <unordered_map>
 
 #include "sim/io/text/assets.hpp"
-#include "sim/render/map/map_parts.hpp"
+#include "sim/render/map/step_traffic.hpp"
+#include "sim/study/report/figure_data.hpp"
 #include "sim/study/report/text_table.hpp"
 
 namespace roadsense {
@@ -23,11 +23,14 @@ using Json = nlohmann::ordered_json;
 using Stroke = RoadShapes::Stroke;
 
 // Together these keep the figure within its size.
-constexpr std::size_t kMostGeometryBytes = 4'500'000;
+constexpr std::size_t kMostGeometryBytes = 3'200'000;
 constexpr std::size_t kMostRoads = 60'000;
-constexpr std::size_t kMostValuesInALayer = 560'000;
+constexpr std::size_t kMostValuesInALayer = 440'000;
+constexpr std::size_t kMostTrafficBytes = 950'000;
+constexpr std::size_t kMostSigns = 100;
 constexpr std::size_t kMostFrames = 90;
 constexpr std::size_t kMostCars = 400;
+constexpr std::size_t kMostGroupsInKey = 12;
 constexpr std::size_t kMostPins = 3000;
 constexpr std::size_t kLongestName = 80;
 constexpr std::size_t kMostPointsInALine = 40;
@@ -35,23 +38,12 @@ constexpr std::size_t kMostPointsInALine = 40;
 constexpr int kNoValue = 255;
 constexpr int kColours = 41;
 
-/// With no `<`, which could end the script element that holds it.
-std::string json_text(const Json& json) {
-  std::string text;
-  for (const char c : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    c == '<' ? text += "\\u003c" : text += c;
-  }
-  return text;
-}
-
 std::string base64(const std::string& bytes) {
   using namespace boost::archive::iterators;
   using Encoder = base64_from_binary<transform_width<std::string::const_iterator, 6, 8>>;
   return std::string(Encoder(bytes.begin()), Encoder(bytes.end())) +
          std::string((3 - bytes.size() % 3) % 3, '=');
 }
-
-std::string css(Colour c) { return fmt::format("#{:02x}{:02x}{:02x}", c.r, c.g, c.b); }
 
 /// Builds the geometry road by road, and knows how large it has become.
 class Geometry {
@@ -81,21 +73,11 @@ class Geometry {
   }
 
   std::string members() const {
-    std::unordered_map<SegmentIndex, std::size_t> road_of;
-    for (const SegmentIndex s : roads) road_of.emplace(s, road_of.size());
-    Json streets = Json::array();
-    for (const Street& street : shapes_->streets()) {
-      Json places = Json::array();
-      for (const SegmentIndex s : street.places) {
-        if (road_of.contains(s)) places.push_back(road_of[s]);
-      }
-      if (!places.empty()) streets.push_back(std::move(places));
-    }
     const Point corner = shapes_->extent().north_east;
     return fmt::format(R"("width":{:.0f},"height":{:.0f},"block":{:.1f},"lines":[{}],"ids":[{}],)"
-                       R"("names":[{}],"named":[{}],"streets":{})",
+                       R"("names":[{}],"named":[{}])",
                        std::max(corner.x - origin_.x, 10.0), std::max(corner.y - origin_.y, 10.0),
-                       shapes_->typical_length_m(), lines_, ids_, names_, named_, streets.dump());
+                       shapes_->typical_length_m(), lines_, ids_, names_, named_);
   }
 
  private:
@@ -147,12 +129,31 @@ Geometry geometry_that_fits(const RoadShapes& shapes, Point origin) {
 
 }  // namespace
 
-RoadFigure::RoadFigure(const Network& network) : network_(network) {
-  const RoadShapes shapes(network);
+RoadFigure::RoadFigure(const Network& network, const std::shared_ptr<const Basemap>& basemap)
+    : network_(network) {
+  const RoadShapes shapes(network, basemap);
   origin_ = shapes.extent().south_west;
   const Geometry geometry = geometry_that_fits(shapes, origin_);
   roads_ = geometry.roads;
-  geometry_ = geometry.members();
+  const BasemapData around = basemap_data(shapes.surroundings(), origin_);
+  geometry_ = geometry.members() + ",\"basemap\":" + around.text;
+  lacks_buildings_ = around.lacks_buildings;
+  if (!shapes.streets().empty()) main_street_ = shapes.streets().front();
+}
+
+void RoadFigure::begin_reel(const std::string& name, std::span<const SensorGroup> groups) {
+  Json looks = Json::array();
+  for (const SensorGroup& group : groups.first(std::min(groups.size(), kMostGroupsInKey))) {
+    Json look{{"label", cut_to(group.label, kLongestName)},
+              {"colour", css(sensor_colour(looks.size(), kLightTheme))}};
+    for (const Pixel corner : outline_of(group.kind))
+      look["outline"].push_back(
+          {std::round(100 * corner.x) / 100, std::round(100 * corner.y) / 100});
+    looks.push_back(std::move(look));
+  }
+  if (!reels_.back().frames.empty()) reels_.emplace_back();
+  reels_.back().heading = fmt::format(R"("name":{},"groups":{})",
+                                      json_text(cut_to(name, kLongestName)), json_text(looks));
 }
 
 std::size_t RoadFigure::most_frames() const {
@@ -163,11 +164,44 @@ std::string RoadFigure::place_text(Point point) const {
   return fmt::format("{:.0f},{:.0f}", point.x - origin_.x, point.y - origin_.y);
 }
 
-void RoadFigure::add_frame(std::string label, std::span<const Point> cars) {
-  labels_.push_back(cut_to(std::move(label), kLongestName));
-  std::vector<std::string> places(cars.size() <= kMostCars ? cars.size() : 0);
-  for (std::size_t i = 0; i < places.size(); ++i) places[i] = '[' + place_text(cars[i]) + ']';
-  cars_.push_back(fmt::format("[{}]", fmt::join(places, ",")));
+/// For each road its vehicles, a byte each, with a byte before those of each further lane, and then
+/// a byte for its signal.
+std::string RoadFigure::traffic_text(const TrafficView& view) {
+  constexpr int kLane = 244;
+  constexpr int kLight = 252;
+  if (view.stays.empty() && view.greens.empty()) return "";
+  std::string bytes;
+  for (const SegmentIndex s : roads_) {
+    const RoadTraffic road(view, network_, s, 0);
+    const int lanes = std::clamp(network_.segment(s).lanes, 1, kLight - kLane);
+    // Across the road, in eighths from the kerb. The script starts each road in the middle.
+    int across = 4;
+    for (const RoadTraffic::Vehicle& vehicle : road.vehicles) {
+      const int own = (8 * std::min(static_cast<int>(vehicle.lane), lanes - 1) + 4) / lanes;
+      if (std::exchange(across, own) != own) bytes += static_cast<char>(kLane + own);
+      bytes += static_cast<char>(std::lround(vehicle.share * (kLane - 1)));
+    }
+    bytes += static_cast<char>(kLight + static_cast<int>(road.light));
+  }
+  if (bytes.size() <= kMostTrafficBytes / most_frames()) return base64(bytes);
+  lacks_vehicles_ = true;
+  return "";
+}
+
+void RoadFigure::add_frame(std::string label, const FrameMarks& marks) {
+  std::vector<std::string> cars;
+  for (std::size_t i = 0; i < marks.sensors.size() && marks.sensors.size() <= kMostCars; ++i)
+    cars.push_back(fmt::format("[{},{}]", place_text(marks.sensors[i].at), marks.sensors[i].group));
+  const auto signs = [&](std::span<const SegmentIndex> segments) {
+    std::vector<std::string> places;
+    for (const SegmentIndex s : segments.first(std::min(segments.size(), kMostSigns)))
+      places.push_back('[' + place_text(network_.midpoint(s)) + ']');
+    return fmt::format("[{}]", fmt::join(places, ","));
+  };
+  reels_.back().frames.push_back(fmt::format(
+      R"({{"label":{},"cars":[{}],"closed":{},"incidents":{},"traffic":"{}"}})",
+      json_text(cut_to(std::move(label), kLongestName)), fmt::join(cars, ","), signs(marks.closed),
+      signs(marks.incidents), marks.traffic != nullptr ? traffic_text(*marks.traffic) : ""));
 }
 
 void RoadFigure::add(const Layer& layer, const std::string& unit) {
@@ -191,7 +225,7 @@ void RoadFigure::add(const Layer& layer, const std::string& unit) {
     bytes +=
         static_cast<char>(std::isfinite(share) ? std::lround(share * (kNoValue - 1)) : kNoValue);
   }
-  shown->frames.push_back({least, most, base64(bytes)});
+  shown->frames[reels_.size() - 1].push_back({least, most, base64(bytes)});
 }
 
 void RoadFigure::add_pins(std::span<const MapPin> pins) {
@@ -203,10 +237,14 @@ void RoadFigure::add_pins(std::span<const MapPin> pins) {
 }
 
 std::string RoadFigure::omission() const {
-  if (roads_.size() == network_.size()) return "";
-  return fmt::format(
-      "To keep this file small, the map has {} of the {} segments, main roads first.",
-      grouped(roads_.size()), grouped(network_.size()));
+  std::vector<std::string> parts;
+  if (roads_.size() < network_.size())
+    parts.push_back(fmt::format("{} of the {} segments (main roads first)", grouped(roads_.size()),
+                                grouped(network_.size())));
+  if (lacks_buildings_) parts.emplace_back("no buildings");
+  if (lacks_vehicles_) parts.emplace_back("no single vehicles at its busiest times");
+  return parts.empty() ? ""
+                       : "To keep this file small, the map has " + listed_with_and(parts) + '.';
 }
 
 std::string RoadFigure::html(const std::string& period, std::size_t first_frame,
@@ -223,20 +261,35 @@ std::string RoadFigure::html(const std::string& period, std::size_t first_frame,
     for (int i = 0; i < kColours; ++i) {
       item["colours"].push_back(css(colour_at(layer.palette, i / (kColours - 1.0), kLightTheme)));
     }
-    for (const Codes& codes : frames) {
-      item["frames"].push_back({codes.least, codes.most, codes.base64});
+    for (const auto& [reel, its_frames] : frames) {
+      Json pane{{"reel", reel}};
+      for (const Codes& codes : its_frames)
+        pane["frames"].push_back({codes.least, codes.most, codes.base64});
+      item["panes"].push_back(std::move(pane));
     }
     layers.push_back(std::move(item));
   }
+  std::vector<std::string> reels;
+  reels.reserve(reels_.size());
+  for (const Reel& reel : reels_)
+    reels.push_back(
+        fmt::format(R"({{{},"frames":[{}]}})", reel.heading, fmt::join(reel.frames, ",")));
+  const Json styles{{"closed", css(theme::kClosed)},
+                    {"incident", css(theme::kIncident)},
+                    {"vehiclesFrom", kVehiclePixelsPerM},
+                    {"lights",
+                     {nullptr, css(colour_of(Light::red)), css(colour_of(Light::amber)),
+                      css(colour_of(Light::green))}}};
   const std::string data = fmt::format(
-      R"({{{},"layers":{},"frames":{},"firstFrame":{},"period":{},"cars":[{}],"pins":[{}]}})",
-      geometry_, json_text(layers), json_text(labels_), first_frame, json_text(period),
-      fmt::join(cars_, ","), fmt::join(pins_, ","));
+      R"({{{},"layers":{},"reels":[{}],"firstFrame":{},"period":{},"styles":{},"pins":[{}]}})",
+      geometry_, json_text(layers), fmt::join(reels, ","), first_frame, json_text(period),
+      json_text(styles), fmt::join(pins_, ","));
   return fmt::format(
-      "{}<script type=\"application/json\" id=\"map-data\">{}</script>\n<script>\n{}</script>\n",
+      "{}<script type=\"application/json\" id=\"map-data\">{}</script>\n<script>\n(() => {{\n\"use "
+      "strict\";\n{}{}}})();\n</script>\n",
       fmt::format(fmt::runtime(asset("assets/report_map.html")),
                   caveat.empty() ? "" : fmt::format("<div class=\"stamp\">{}</div>", caveat)),
-      data, asset("assets/report_map.js"));
+      data, asset("assets/report_draw.js"), asset("assets/report_map.js"));
 }
 
 }  // namespace roadsense

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "sim/render/route/route.hpp"
 #include "sim/study/report/charts.hpp"
 #include "sim/study/report/page.hpp"
 #include "sim/study/report/run_findings.hpp"
@@ -155,16 +157,67 @@ void add_routes(Page& page, const Network& network, const RunSummary& summary) {
   page.table(table);
 }
 
+/// The first that the scenario lists, or else the main street. Empty if there is neither.
+std::vector<SegmentIndex> route_to_draw(const Setup& setup, const RoadFigure& figure) try {
+  const Network& network = setup.map->network;
+  if (setup.scenario.score.routes.empty()) {
+    const std::optional<Street>& street = figure.main_street();
+    return street ? route_along(network, *street) : std::vector<SegmentIndex>();
+  }
+  std::vector<SegmentIndex> stops;
+  for (const SegmentName& stop : setup.scenario.score.routes.front())
+    stops.push_back(stop.in(network));
+  return route_through(network, stops);
+} catch (const InputError&) {
+  // The table of travel times tells of a route that cannot be driven.
+  return {};
+}
+
 }  // namespace
 
 RunReport::RunReport(const Setup& setup, SceneInfo scene_info, std::size_t planned_steps)
     : setup_(setup),
       scene_info_(std::move(scene_info)),
-      figure_(setup.map->network),
-      stride_(1 + planned_steps / (figure_.most_frames() - 1)) {}
+      figure_(setup.map->network, scene_info_.basemap),
+      stride_(1 + planned_steps / (figure_.most_frames() - 1)) {
+  figure_.begin_reel("", scene_info_.groups);
+  if (auto route = route_to_draw(setup, figure_); route.size() > 1)
+    diagram_.emplace(scene_info_, std::move(route));
+}
+
+void RunReport::note_closures(const Snapshot& step) {
+  std::set<SegmentIndex> newly(step.closed.begin(), step.closed.end());
+  for (Closure& closure : closures_) {
+    if (std::isinf(closure.until_s) && newly.erase(closure.segment) == 0)
+      closure.until_s = step.time_s;
+  }
+  for (const SegmentIndex s : newly) closures_.push_back({s, step.time_s});
+}
+
+void RunReport::add_closures(Page& page) const {
+  if (closures_.empty()) return;
+  page.heading("Closures");
+  page.paragraph(fmt::format(
+      "To see what they changed, run the scenario without them too, and use roadsense view "
+      "--against. {}",
+      closures_.size() > kMostRows
+          ? fmt::format("These are the first {} of {}.", kMostRows, grouped(closures_.size()))
+          : ""));
+  TextTable table{"", {{"Road", "Closed", "Reopened"}}};
+  for (const Closure& closure : std::span(closures_).first(std::min(closures_.size(), kMostRows))) {
+    table.rows.push_back(
+        {road_name(scene_info_.network->segment(closure.segment)),
+         scene_info_.clock_at(closure.from_s),
+         std::isinf(closure.until_s) ? "not in this run" : scene_info_.clock_at(closure.until_s)});
+  }
+  page.table(table);
+}
 
 void RunReport::on_step(const Simulation& simulation) {
   timeline_.on_step(simulation);
+  traffic_.count(simulation.traffic(), simulation.time_s());
+  note_closures(simulation.snapshot());
+  if (diagram_) diagram_->add_tracks(simulation.snapshot());
   const bool due = simulation.snapshot().step % stride_ == 0 && frames_ + 1 < figure_.most_frames();
   if (due || simulation.finished()) add_frame(simulation);
 }
@@ -173,21 +226,27 @@ void RunReport::add_frame(const Simulation& simulation) {
   const Snapshot& step = simulation.snapshot();
   const Network& network = setup_.map->network;
   const std::vector<double>& free_flow_kmh = scene_info_.free_flow_kmh;
-  std::vector<Point> cars;
+  const StepTraffic traffic = traffic_.last_step(simulation.traffic(), simulation.incidents());
+  FrameMarks marks{{}, step.closed, traffic.incidents, &traffic.view};
   std::vector<double> speeds_kmh(network.size(), NAN);
   std::vector<double> heard_s(network.size(), -kForever);
   for (const AgentState& agent : step.agents) {
     if (!agent.alive || agent.path.empty()) continue;
-    if (cars.empty()) {
+    if (marks.sensors.empty()) {
       OwnMap own = simulation.own_map(agent.id);
       speeds_kmh = std::move(own.field.mean);
       heard_s = std::move(own.last_heard_s);
     }
-    cars.push_back(network.point_along(agent.path.front(), agent.start_share));
+    marks.sensors.push_back(
+        {network.point_along(agent.path.front(), agent.start_share), agent.fleet_group});
   }
-  figure_.add_frame(scene_info_.clock_at(step.time_s), cars);
+  figure_.add_frame(scene_info_.clock_at(step.time_s), marks);
+  if (diagram_) diagram_->add_speeds(step, speeds_kmh);
   figure_.add(congestion_layer("Mapped speeds", speeds_kmh, free_flow_kmh), "% of free flow");
   figure_.add(congestion_layer("True speeds", step.truth, free_flow_kmh), "% of free flow");
+  if (!traffic.volume_vph.empty())
+    figure_.add(volume_layer(traffic.volume_vph, network.size(), scene_info_.volume_top_vph),
+                "an hour");
   figure_.add(
       age_layer("Age of its news", "Since the last visit that its holder has heard of (min)",
                 heard_s, step.time_s, scene_info_.age_top_min),
@@ -231,14 +290,23 @@ Page RunReport::page(const RunSummary& summary, std::span<const std::string> war
 
   page.heading("Map");
   page.paragraph(fmt::format(
-      "The mapped speeds are {}. Point at a road for its name and figures. Black dots are {}{}.",
-      words.map, plural(words.member),
-      scene_info_.stations.empty() ? "" : ", and purple ones base stations"));
+      "The mapped speeds are {}. Point at a road for its name and figures{}.{}", words.map,
+      setup_.traffic_plan ? ", and zoom in for single vehicles and signals" : "",
+      scene_info_.stations.empty() ? "" : " Purple dots are base stations."));
   page.map(figure_, period, busiest_frame_);
+  if (diagram_) {
+    page.heading("Along one route");
+    page.paragraph(
+        "Time runs to the right, and the traffic drives upwards, so a queue grows downwards. To "
+        "choose "
+        "the route, put it first in the scenario's score.routes.");
+    page.diagram(*diagram_);
+  }
   page.heading("Where the map is weak");
   page.paragraph("segments.csv has every road's figures, for a spreadsheet or a GIS.");
   page.table(blind_streets(network, summary.segments));
   page.table(worst_segments(network, summary.segments));
+  add_closures(page);
   add_incidents(page, scene_info_, summary);
   add_routes(page, network, summary);
 
@@ -255,13 +323,14 @@ Page RunReport::page(const RunSummary& summary, std::span<const std::string> war
 }
 
 void RunReport::add_to(ResultFiles& files, const RunSummary& summary,
-                       const std::string& scenario_yaml, const std::vector<std::string>& warnings) {
+                       const std::string& scenario_yaml, const std::vector<std::string>& warnings,
+                       bool no_title) {
   add_whole_run_layers(summary.segments);
   const std::string& caveat = scene_info_.caveat;
   const FleetWords words(setup_.scenario, summary);
   const std::array charts{
-      add_chart(files, "over-time.svg", error_over_time(timeline_, words), caveat),
-      add_chart(files, "calibration.svg", calibration(summary, words), caveat)};
+      add_chart(files, "over-time.svg", error_over_time(timeline_, words), caveat, no_title),
+      add_chart(files, "calibration.svg", calibration(summary, words), caveat, no_title)};
   files.add("report.html", [=, &summary, report = shared_from_this()](std::ostream& out) {
     Page page = report->page(summary, warnings);
     for (const Chart& chart : charts) page.chart(chart);

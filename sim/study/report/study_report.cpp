@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "sim/io/basemap/read_basemap.hpp"
 #include "sim/setup/vehicle_setup.hpp"
 #include "sim/study/report/charts.hpp"
 #include "sim/study/report/fleet_words.hpp"
@@ -34,9 +35,29 @@ std::vector<std::size_t> runs_to_map(const Study& study, const Ranking& ranking)
   return runs;
 }
 
-void add_maps(Page& page, const Study& study, std::vector<std::size_t> runs, const RoadMap& map) {
+void add_film(RoadFigure& figure, const Plan& plan, std::size_t run, const MapFilm& film) {
+  const auto add = [&](const char* title, const std::vector<int>& percentages) {
+    Layer layer = congestion_layer(title, {}, {});
+    for (const int value : percentages) layer.values.push_back(value < 0 ? NAN : 1.0 * value);
+    figure.add(layer, "% of free flow");
+  };
+  figure.begin_reel(plan.combinations[plan.place(run).combination].name,
+                    sensor_groups(plan.scenario(run)));
+  for (const MapFilm::Frame& frame : film.frames) {
+    FrameMarks marks{{}, frame.closed, frame.incidents};
+    for (std::size_t i = 2; i < frame.sensors.size(); i += 3)
+      marks.sensors.push_back({{1.0 * frame.sensors[i - 2], 1.0 * frame.sensors[i - 1]},
+                               static_cast<std::size_t>(frame.sensors[i])});
+    figure.add_frame(frame.clock, marks);
+    add("The best two maps", frame.mapped);
+    add("Their true speeds", frame.truth);
+  }
+}
+
+void add_maps(Page& page, const Study& study, std::vector<std::size_t> runs, const RoadMap& map,
+              bool no_basemap) {
   const NetworkOptions source = study.plan.scenario(runs.front()).network;
-  RoadFigure figure(map.network);
+  RoadFigure figure(map.network, read_basemap(source, map, no_basemap));
   const std::size_t entries = runs.size();
   std::erase_if(runs, [&](std::size_t run) {
     return study.plan.scenario(run).network != source ||
@@ -55,6 +76,13 @@ void add_maps(Page& page, const Study& study, std::vector<std::size_t> runs, con
       figure.add(layer, unit);
     }
   };
+  const auto film_of = [&](std::size_t place) -> const MapFilm& {
+    return study.records[runs[place]].maps.film;
+  };
+  const bool plays = runs.size() > 1 && !film_of(0).frames.empty() && !film_of(1).frames.empty();
+  for (std::size_t place = 0; plays && place < 2; ++place)
+    add_film(figure, study.plan, runs[place], film_of(place));
+  figure.begin_reel("");
   for (const std::size_t run : runs) figure.add_frame(study.plan.describe(run));
   add_layer({"Error", "Error of a car's own map over the run (km/h)"}, "km/h", &RunMaps::rmse_kmh);
   add_layer({"Visits", "Visits over the run"}, "", &RunMaps::visits);
@@ -64,7 +92,10 @@ void add_maps(Page& page, const Study& study, std::vector<std::size_t> runs, con
             &RunMaps::truth_kmh);
   page.heading("Map");
   page.paragraph(fmt::format(
-      "One run of {}, on the same colour scales. The slider goes from the best to the worst.",
+      "{} one run of {}, on the same colour scales, and their slider goes from the best to the "
+      "worst.",
+      plays ? "The first two layers play the two best entries side by side. The others have"
+            : "The layers have",
       runs.size() == entries ? "each entry"
                              : fmt::format("{} of the {} entries", runs.size(), entries)));
   page.map(figure, study.plan.describe(runs.front()));
@@ -129,17 +160,18 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
       uncovered = beyond_intervals(traffic);
     }
   }
-  const Chart ranked = add_chart(files, "ranking.svg", ranking_chart(study, ranking), caveat);
-  const Chart calibrated =
-      add_chart(files, "calibration.svg", calibration_chart(study, ranking), caveat);
-  std::vector costs{
-      add_chart(files, "over-time.svg", error_over_time_chart(study, ranking), caveat)};
+  const Chart ranked =
+      add_chart(files, "ranking.svg", ranking_chart(study, ranking), caveat, findings.no_title);
+  const Chart calibrated = add_chart(files, "calibration.svg", calibration_chart(study, ranking),
+                                     caveat, findings.no_title);
+  std::vector costs{add_chart(files, "over-time.svg", error_over_time_chart(study, ranking), caveat,
+                              findings.no_title)};
   for (const auto& [name, cost] :
        {std::pair("cost.svg", Cost::money), std::pair("fleet-size.svg", Cost::agents),
         std::pair("bytes-sent.svg", Cost::bytes),
         std::pair("computing-time.svg", Cost::computing_time)}) {
     if (const auto chart = cost_chart(study, ranking, cost))
-      costs.push_back(add_chart(files, name, *chart, caveat));
+      costs.push_back(add_chart(files, name, *chart, caveat, findings.no_title));
   }
   const std::vector<std::size_t> mapped = runs_to_map(study, ranking);
   // Not the runs' whole set-up, for which a study that is only ranked again would learn its model.
@@ -161,14 +193,12 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
     page.chart(ranked);
     page.table(means_table(study, ranking));
     page.heading("Error and its cost");
-    page.paragraph(
-        "Bands and bars are 95% intervals of the mean. Against a cost, a line joins an entry's "
-        "fleets in the order of their size.");
+    page.paragraph("Bands and bars are 95% intervals of the mean.");
     for (const Chart& chart : costs) page.chart(chart);
     page.heading("Calibration");
     page.paragraph("A curve below the diagonal is overconfident, and one above it too cautious.");
     page.chart(calibrated);
-    if (map) add_maps(page, study, mapped, *map);
+    if (map) add_maps(page, study, mapped, *map, findings.no_basemap);
     page.reproduction(findings.reproduction);
     out << page.html();
   });

@@ -15,6 +15,8 @@ struct StudyFindings {
   std::optional<Target> target;
   Reproduction reproduction;
   std::vector<std::string> warnings;
+  bool no_basemap = false;
+  bool no_title = false;
 };
 
 /// `report.html` and its charts.

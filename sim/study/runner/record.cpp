@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "sim/render/map/scene_info.hpp"
 #include "sim/study/stats/statistics.hpp"
 
 namespace roadsense {
@@ -30,6 +31,42 @@ std::vector<double> numbers(const Json& json) {
 }
 
 }  // namespace
+
+void MapFilm::on_step(const Simulation& simulation) {
+  constexpr std::size_t kMostValues = 40'000;
+  const Snapshot& step = simulation.snapshot();
+  const std::size_t most = std::clamp<std::size_t>(kMostValues / step.truth.size(), 3, 24);
+  const bool due =
+      step.step % (1 + simulation.planned_steps() / (most - 1)) == 0 && frames.size() + 1 < most;
+  if (!due && !simulation.finished()) return;
+  const auto percentages = [&](const std::vector<double>& speeds_kmh) {
+    std::vector<int> values(step.truth.size(), -1);
+    for (std::size_t s = 0; s < speeds_kmh.size(); ++s) {
+      const double share = speeds_kmh[s] / simulation.setup().free_flow_kmh[s];
+      if (std::isfinite(share))
+        values[s] = static_cast<int>(std::lround(100 * std::clamp(share, 0.0, 9.0)));
+    }
+    return values;
+  };
+  Frame frame{clock_of(simulation.setup()).clock_at(step.time_s),
+              percentages({}),
+              percentages(step.truth),
+              {},
+              step.closed,
+              {}};
+  for (const AgentState& agent : step.agents) {
+    if (!agent.alive || agent.path.empty()) continue;
+    if (frame.sensors.empty()) frame.mapped = percentages(simulation.belief(agent.id).mean);
+    const Point at = simulation.network().point_along(agent.path.front(), agent.start_share);
+    frame.sensors.insert(frame.sensors.end(), {static_cast<int>(at.x), static_cast<int>(at.y),
+                                               static_cast<int>(agent.fleet_group)});
+  }
+  for (const IncidentOutcome& incident : simulation.incidents()) {
+    if (incident.start_s <= step.time_s && step.time_s < incident.end_s)
+      frame.incidents.push_back(incident.segment);
+  }
+  frames.push_back(std::move(frame));
+}
 
 void Timeline::on_step(const Simulation& simulation) {
   const Snapshot& snapshot = simulation.snapshot();
@@ -85,6 +122,9 @@ std::string record_json(const RunRecord& record) {
             {"segment_rmse", record.maps.rmse_kmh},
             {"visits", record.maps.visits}};
   for (const auto& [name, series] : kSeries) json[name] = record.timeline.*series;
+  for (const MapFilm::Frame& frame : record.maps.film.frames)
+    json["film"].push_back(
+        {frame.clock, frame.mapped, frame.truth, frame.sensors, frame.closed, frame.incidents});
   json["others"] = record.timeline.others;
   for (const Figure& figure : record.figures) json["figures"][figure.name] = figure.value;
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -107,6 +147,21 @@ std::optional<RunRecord> parse_record(const std::string& text) try {
     record.timeline.others[item.key()] = numbers(item.value());
   record.maps = {numbers(json.at("truth")), numbers(json.at("mean")),
                  numbers(json.at("segment_rmse")), numbers(json.at("visits"))};
+  for (const Json& frame : json.value("film", Json::array())) {
+    MapFilm::Frame& kept = record.maps.film.frames.emplace_back();
+    frame.at(0).get_to(kept.clock);
+    frame.at(1).get_to(kept.mapped);
+    frame.at(2).get_to(kept.truth);
+    frame.at(3).get_to(kept.sensors);
+    frame.at(4).get_to(kept.closed);
+    frame.at(5).get_to(kept.incidents);
+    const std::size_t segments = record.maps.mean_kmh.size();
+    const auto is_beyond = [&](SegmentIndex s) { return s >= segments; };
+    if (kept.mapped.size() != segments || kept.truth.size() != segments ||
+        std::ranges::any_of(kept.closed, is_beyond) ||
+        std::ranges::any_of(kept.incidents, is_beyond))
+      return std::nullopt;
+  }
   return record;
 } catch (const Json::exception&) {
   return std::nullopt;

@@ -31,12 +31,32 @@ struct Timeline final : Observer {
   void on_step(const Simulation& simulation) override;
 };
 
+/// A few steps of a run, in whole numbers, for a report to play.
+struct MapFilm final : Observer {
+  struct Frame {
+    std::string clock;
+    /// The first working agent's map and the truth, as percentages of free flow; -1 is unknown.
+    std::vector<int> mapped;
+    std::vector<int> truth;
+    /// For each working agent: metres east, metres north, and its group.
+    std::vector<int> sensors;
+    std::vector<SegmentIndex> closed;
+    std::vector<SegmentIndex> incidents;
+  };
+
+  std::vector<Frame> frames;
+
+  void on_step(const Simulation& simulation) override;
+};
+
 /// What a report's maps show, by SegmentIndex. Speeds are those of the last step.
 struct RunMaps {
   std::vector<double> truth_kmh;
   std::vector<double> mean_kmh;
   std::vector<double> rmse_kmh;
   std::vector<double> visits;
+  /// Empty in a record of release 1 or 2.
+  MapFilm film = {};
 };
 
 /// What is kept of one run.

@@ -38,12 +38,16 @@ std::vector<std::string> Study::failures() const {
 }
 
 RunRecord simulate(const Scenario& scenario, const Registry& registry, SetupCache& setups,
-                   const Warn& warn) try {
+                   const Warn& warn, bool filmed) try {
   Simulation simulation(setups.prepare(scenario, warn), registry);
   Timeline timeline;
   simulation.add_observer(timeline);
+  MapFilm film;
+  if (filmed) simulation.add_observer(film);
   while (simulation.step()) continue;
-  return make_record(simulation.outcome(), std::move(timeline), simulation.snapshot());
+  RunRecord record = make_record(simulation.outcome(), std::move(timeline), simulation.snapshot());
+  record.maps.film = std::move(film);
+  return record;
 } catch (const Interrupted&) {
   throw;
 } catch (const InputError& error) {

@@ -22,8 +22,8 @@ struct Study {
   std::vector<std::string> failures() const;
 };
 
-/// Simulates one run. If it fails, the record says why.
+/// Simulates one run. If it fails, the record says why. If `filmed`, its maps have a film.
 RunRecord simulate(const Scenario& scenario, const Registry& registry, SetupCache& setups,
-                   const Warn& warn);
+                   const Warn& warn, bool filmed = false);
 
 }  // namespace roadsense

@@ -77,10 +77,11 @@ void run_study(Study& study, StudyRunner runner) {
   }
 
   const auto work = [&](std::size_t job) {
+    const bool is_mapped = plan.place(runs[job]).seed == 0;
     RunRecord record =
-        simulate(plan.scenario(runs[job]), runner.registry, runner.setups, runner.warn);
+        simulate(plan.scenario(runs[job]), runner.registry, runner.setups, runner.warn, is_mapped);
     stop_if_interrupted();
-    if (plan.place(runs[job]).seed > 0) record.maps = {};
+    if (!is_mapped) record.maps = {};
     return record_json(record);
   };
   const auto take = [&](std::size_t job, const std::string& json) {

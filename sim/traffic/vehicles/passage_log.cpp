@@ -21,7 +21,8 @@ void PassageLog::add(const Vehicle& vehicle, double left_s) {
   const double seconds = time_on_s(vehicle, left_s);
   sums.seconds += seconds;
   passages_.push_back({vehicle.entered_s, left_s, seconds, vehicle.segment,
-                       std::exchange(sums.latest, passages_.size())});
+                       std::exchange(sums.latest, passages_.size()), vehicle.lane,
+                       vehicle.ready_s});
 }
 
 void PassageLog::begin_step() {

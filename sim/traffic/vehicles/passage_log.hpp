@@ -10,6 +10,18 @@ namespace roadsense::vehicles {
 /// What the vehicles have driven: each passage of the present step, and the totals since the start.
 class PassageLog {
  public:
+  struct Passage {
+    double entered_s = 0;
+    double left_s = 0;
+    /// As they count for its speed.
+    double seconds = 0;
+    SegmentIndex segment = 0;
+    /// The one before it on that segment.
+    std::uint32_t earlier = kNone;
+    std::uint32_t lane = 0;
+    double ready_s = 0;
+  };
+
   /// Both must outlive it.
   PassageLog(const RoadLayout& layout, const LaneQueues& queues);
 
@@ -19,6 +31,8 @@ class PassageLog {
   /// Forgets the single passages.
   void begin_step();
 
+  /// Those that ended in this step, in that order.
+  std::span<const Passage> passages() const { return passages_; }
   TrafficTotals totals() const;
   /// Of those that left the segment in this step; NaN if none did.
   double mean_kmh(SegmentIndex s) const;
@@ -29,15 +43,6 @@ class PassageLog {
   double exit_s(SegmentIndex s, double entered_s) const;
 
  private:
-  struct Passage {
-    double entered_s = 0;
-    double left_s = 0;
-    /// As they count for its speed.
-    double seconds = 0;
-    SegmentIndex segment = 0;
-    /// The one before it on that segment.
-    std::uint32_t earlier = kNone;
-  };
   struct Sums {
     double passages = 0;
     double seconds = 0;

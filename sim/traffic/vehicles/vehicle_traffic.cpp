@@ -10,6 +10,7 @@
 #include "sim/traffic/vehicles/driving.hpp"
 #include "sim/traffic/vehicles/probe_cars.hpp"
 #include "sim/traffic/vehicles/route_choice.hpp"
+#include "sim/traffic/vehicles/traffic_view.hpp"
 #include "sim/traffic/vehicles/trip_timer.hpp"
 
 namespace roadsense {
@@ -102,6 +103,8 @@ class VehicleTraffic final : public TrafficSource {
     return timer_.begin(departing_before(queues_.now_s() + day_.step_s), count);
   }
   std::vector<TimedTrip> take_timed_trips() override { return timer_.take_arrivals(); }
+
+  TrafficView view() const override { return view_of(plan_, queues_, log_, step_from_s_); }
 
   std::optional<TrafficTotals> totals() const override { return log_.totals(); }
 

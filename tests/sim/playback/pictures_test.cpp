@@ -69,10 +69,40 @@ TEST_CASE("a replay looks like the live run at the same step") {
   CHECK(differing_share(live, screenshot(run.path(), {"--at-step", "15"})) > 0.01);
 }
 
+TEST_CASE("the basemap, names, a route and another run each change the picture") {
+  const test::Scratch open;
+  const test::Scratch closed;
+  REQUIRE(test::run_roadsense({"run", town(), "--out", open.path()}).status == 0);
+  REQUIRE(test::run_roadsense({"run", town(), "--set", "events=[{at: 1min, close: s7}]",
+                               "--no-basemap", "--out", closed.path()})
+              .status == 0);
+  std::set<std::string> pictures;
+  const std::vector<Words> ways{{},
+                                {"--no-basemap"},
+                                {"--no-names"},
+                                {"--street", "mill"},
+                                {"--zoom", "3"},
+                                {"--route", "Market Road"},
+                                {"--route", "s1,s9"},
+                                {"--against", closed.path()},
+                                {"--against", closed.path(), "--difference"}};
+  for (const Words& options : ways) pictures.insert(screenshot(open.path(), options));
+  CHECK(pictures.size() == ways.size());
+  CHECK((screenshot(closed.path(), {}) == screenshot(closed.path(), {"--no-basemap"})));
+
+  const std::string elsewhere = test::source_dir() / "tests/fixtures/release-2/run";
+  const test::Outcome outcome =
+      view_without_display(open.path(), {"--against", elsewhere, "--screenshot", open / "a.png"});
+  CHECK(outcome.status == 2);
+  CHECK(outcome.err.c_str() == Contains("not on the same roads"));
+  CHECK(differing_share(screenshot(elsewhere, {"--layer", "volume"}), screenshot(elsewhere, {})) >
+        0);
+}
+
 TEST_CASE("an agent out of earshot has a map of its own") {
   const auto seen_by = [](const char* agent) {
-    return screenshot(town(),
-                      {"--set", "radio.loss=1", "--layer", "uncertainty", "--agent", agent});
+    return screenshot(town(), {"--set", "radio.loss=1", "--layer", "uncertainty", "--agent", agent,
+                               "--no-names"});
   };
   CHECK(differing_share(seen_by("0"), seen_by("1")) > 0.02);
 }
@@ -114,6 +144,10 @@ TEST_CASE("a wrong option is named, and an earlier picture stays") {
                                         {"--to-step", "3"},
                                         {"--agent", "3"},
                                         {"--speed", "0"},
+                                        {"--zoom", "0"},
+                                        {"--street", "Nowhere"},
+                                        {"--route", "s1,s999"},
+                                        {"--difference"},
                                         {"--speed", "nan"},
                                         {"--ui-scale", "nan"},
                                         {"--save", folder / "a.yaml"},

@@ -117,6 +117,41 @@ TEST_CASE("a replay holds every step to a tenth of a km/h") {
   }
 }
 
+TEST_CASE("a replay keeps the basemap, the groups, and every vehicle and signal") {
+  const test::Scratch folder;
+  const Replay replay = read_replay(write(folder, town_run()));
+  const Basemap& written = *town_run().scene_info.basemap;
+  const Basemap& read = *replay.scene_info.basemap;
+  REQUIRE(read.features.size() == written.features.size());
+  CHECK(distance(read.features.back().lines.back().back(),
+                 written.features.back().lines.back().back()) < 0.1);
+  CHECK(replay.scene_info.groups.at(0).label == "cars");
+
+  Simulation simulation = town_simulation();
+  for (int step = 0; step < 4; ++step) simulation.step();
+  const std::vector<double> before = simulation.traffic().totals().value().vehicles;
+  simulation.step();
+  const std::vector<double> after = simulation.traffic().totals().value().vehicles;
+  const TrafficView live = simulation.traffic().view();
+  const StepTraffic& kept = *replay.history.moment_at(4, {}).traffic;
+  REQUIRE(kept.view.stays.size() == live.stays.size());
+  REQUIRE(kept.view.greens.size() == live.greens.size());
+  CHECK(std::abs(kept.view.greens.at(1).until_s - live.greens[1].until_s) <= 0.25);
+  // Those on a road in this step are those left there by the last, and those that have entered.
+  std::vector<double> entries(before.size());
+  for (const TrafficView::Stay& stay : kept.view.stays) ++entries[stay.segment];
+  for (const TrafficView::Stay& stay : replay.history.moment_at(3, {}).traffic->view.stays)
+    entries[stay.segment] -= std::isinf(stay.left_s);
+  double entered = 0;
+  double volume_vph = 0;
+  for (std::size_t s = 0; s < entries.size(); ++s) {
+    CHECK(entries[s] == after[s] - before[s]);
+    entered += entries[s];
+    volume_vph += kept.volume_vph.at(s);
+  }
+  CHECK(volume_vph == doctest::Approx(60 * entered).epsilon(0.25));
+}
+
 TEST_CASE("with a short radio, an agent in a replay has not heard of every visit") {
   const test::Scratch folder;
   const Replay replay = read_replay(write(folder, town_run()));
@@ -139,7 +174,8 @@ TEST_CASE("a replay of the first release has no own maps, and its blind spots fo
 
 TEST_CASE("a replay over its budget keeps evenly spaced steps and the last") {
   const test::Scratch folder;
-  const Replay replay = read_replay(write(folder, town_run(), 30'000));
+  const std::size_t whole = test::run_program({"zcat", write(folder, town_run())}).out.size();
+  const Replay replay = read_replay(write(folder, town_run(), whole * 2 / 5));
   std::vector<std::size_t> kept;
   for (const Frame& frame : replay.history.frames()) kept.push_back(frame.step());
   CHECK(kept == std::vector<std::size_t>{0, 4, 8, 12, 16, 19});
@@ -169,6 +205,9 @@ TEST_CASE("a replay whose parts do not fit together is refused") {
   SUBCASE("map") { step["sd"].erase(0); }
   SUBCASE("coordinator") { step["agents"][0][2] = 3; }
   SUBCASE("radio") { step["radio"] = {0, 3}; }
+  SUBCASE("vehicle") { step["stays"][0] = 120; }
+  SUBCASE("signal") { step["greens"].erase(0); }
+  SUBCASE("basemap") { replay["basemap"]["features"][0][0] = 9; }
   SUBCASE("order") { step["step"] = 1; }
   SUBCASE("scale") { replay["sd_top_kmh"] = 0; }
   SUBCASE("share") { step["agents"][0][5] = std::nan(""); }

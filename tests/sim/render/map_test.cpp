@@ -54,6 +54,7 @@ TEST_CASE("two directions lie side by side, each on its right and in its own col
   const Layer layer = amount_layer("", "", {0, 1, std::nan("")}, 1);
   const Camera camera = fitted_camera(roads, kPane, 1);
   Picture picture(800, 600);
+  picture.fill(kPane, theme::kGround, 0);
   draw_roads(picture, roads, layer, camera);
 
   CHECK(roads.middle_of(0, camera).y - roads.middle_of(1, camera).y > roads.width_of(0, camera));
@@ -96,7 +97,7 @@ TEST_CASE("zooming keeps the ground under the pointer, in either of two panes") 
   const Network network = avenue();
   const RoadShapes roads(network);
   Viewpoint viewpoint(roads);
-  viewpoint.lay_out(kPane, LayerKind::side_by_side, 1);
+  viewpoint.lay_out(kPane, 2, 1);
   for (const Pixel pointer : {Pixel{100, 250}, Pixel{650, 320}}) {
     const Point before = viewpoint.camera_at(pointer).to_ground(pointer);
     viewpoint.zoom(1.5, pointer);
@@ -104,7 +105,7 @@ TEST_CASE("zooming keeps the ground under the pointer, in either of two panes") 
   }
   CHECK(viewpoint.magnification() == Approx(2.25));
   viewpoint.fit();
-  viewpoint.lay_out({0, 0, 1600, 900}, LayerKind::error, 1);
+  viewpoint.lay_out({0, 0, 1600, 900}, 1, 1);
   CHECK(viewpoint.magnification() == 1);
 }
 

@@ -7,6 +7,16 @@ const one = (selector) => document.querySelector(selector);
 addEventListener("error", (event) => faults.push(event.message));
 addEventListener("securitypolicyviolation", (event) => faults.push(`asked for ${event.blockedURI}`));
 
+// What the map has written and filled.
+const [written, filled] = [new Set(), new Set()];
+for (const [name, note] of [["fillText", (_, text) => written.add(text)], ["fill", (pen) => filled.add(pen.fillStyle)]]) {
+  const plain = CanvasRenderingContext2D.prototype[name];
+  CanvasRenderingContext2D.prototype[name] = function (...given) {
+    if (this.canvas === one(".stage canvas")) note(this, given[0]);
+    return plain.apply(this, given);
+  };
+}
+
 function inspectCharts() {
   const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   for (const chart of all("body > svg")) {
@@ -52,6 +62,7 @@ async function inspectMap() {
   }
   const whole = canvas.toDataURL();
   expect(whole !== (await picture(() => zoom[0].click())), "zoom does nothing");
+  for (let i = 0; i < 2; ++i) await picture(() => zoom[0].click());
   expect(whole === (await picture(() => zoom[2].click())), "the whole map does not come back");
 
   const box = canvas.getBoundingClientRect();
@@ -78,5 +89,14 @@ addEventListener("load", async () => {
   const words = all("p, dd, td, .tiles, .map").map((each) => each.textContent).join(" ");
   expect(!/\b(nan|inf|undefined)\b|\d{4}-\d\d-\d\d/i.test(words), "it has a date, or a word for no number");
   const found = [`${all("body > svg").length} charts`, `${all(".layers button").length} layers`];
-  document.body.textContent = [...found, ...faults, `roads ${names.slice(0, 2)}`].join("; ");
+  const seen = [
+    `key ${all(".key span").map((each) => each.textContent)}`,
+    `credit ${one(".credit").textContent}`,
+    `${all("figure svg").length} diagrams`,
+    `headings ${all("h2").map((each) => each.textContent)}`,
+    `hover ${all("th[title]").map((each) => each.title)[0]}`,
+    `filled ${[...filled]}`,
+    `written ${[...written]}`,
+  ];
+  document.body.textContent = [...found, ...faults, `roads ${names.slice(0, 2)} | ${seen.join("; ")}`].join("; ");
 });

@@ -102,7 +102,7 @@ void check_kills(const Words& command, const Words& earlier, const Words& later)
       const std::string& text = found.at(name);
       const bool has_timings = name == "summary.json" || name == "runs.csv" ||
                                name == "curves.csv" || name == "report.html" ||
-                               name == "computing-time.svg";
+                               name.starts_with("computing-time.");
       if (has_timings) {
         CHECK((text != before.at(name) && text.back() == file.second.back()));
       } else {

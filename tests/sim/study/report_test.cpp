@@ -6,6 +6,9 @@
 #include <boost/property_tree/xml_parser.hpp>
 #include <roadsense/policy.hpp>
 
+#include "sim/io/network/read_network.hpp"
+#include "sim/render/map/step_traffic.hpp"
+#include "sim/study/report/figure_data.hpp"
 #include "sim/study/report/road_figure.hpp"
 #include "tests/sim/study/studies.hpp"
 
@@ -58,8 +61,13 @@ TEST_CASE("a study's report is legible in Chromium, and shows a policy named <sc
                     "--target", "rmse=9",
                     "--out",    scratch / "study"};
   REQUIRE(run_with(registry, words) == 0);
-  CHECK(inspect(scratch / "study/report.html").c_str() ==
-        doctest::Contains("6 charts; 4 layers; roads "));
+  const std::string found = inspect(scratch / "study/report.html");
+  CHECK(found.c_str() == doctest::Contains("6 charts; 6 layers; roads "));
+  CHECK(found.c_str() == doctest::Contains("hover agent_rmse"));
+  // The captions of the two entries that play side by side.
+  CHECK(found.c_str() == doctest::Contains("greedy-variance"));
+  CHECK(found.c_str() == doctest::Contains("random"));
+  CHECK(read_file(scratch / "study/bytes-sent.svg").find(">3 cars<") != std::string::npos);
 
   int charts = 0;
   for (const auto& file : std::filesystem::directory_iterator(scratch / "study")) {
@@ -70,6 +78,7 @@ TEST_CASE("a study's report is legible in Chromium, and shows a policy named <sc
       return node.second.data().starts_with("<script>");
     };
     CHECK(std::any_of(drawing.get_child("svg").begin(), drawing.get_child("svg").end(), names_it));
+    CHECK(read_file(std::filesystem::path(file).replace_extension(".pdf")).starts_with("%PDF"));
     ++charts;
   }
   CHECK(charts == 6);
@@ -93,10 +102,54 @@ score: {routes: [[b, "<script>"]]}
     return boost::replace_all_copy(boost::replace_all_copy(text, "<", "&lt;"), ">", "&gt;");
   };
   REQUIRE(run_roadsense({"run", scenario, "--out", scratch / "run"}).status == 0);
-  CHECK(inspect(scratch / "run/report.html") == as_markup("2 charts; 6 layers; " + roads));
+  CHECK(inspect(scratch / "run/report.html").c_str() ==
+        doctest::Contains(as_markup("2 charts; 6 layers; " + roads + " |").c_str()));
   REQUIRE(run_roadsense({"place", scenario, "--count", "2", "--out", scratch / "plan"}).status ==
           0);
-  CHECK(inspect(scratch / "plan/report.html") == as_markup("1 charts; 2 layers; " + roads));
+  CHECK(inspect(scratch / "plan/report.html").c_str() ==
+        doctest::Contains(as_markup("1 charts; 2 layers; " + roads + " |").c_str()));
+}
+
+TEST_CASE(
+    "a report has the basemap, traffic, groups, closures and a diagram, and a place named <script> "
+    "stays text") {
+  const Scratch scratch;
+  std::string osm =
+      R"(<osm><node id="90" lon="0.001" lat="0.003"><tag k="place" v="town"/><tag k="name" v="&lt;script>"/></node>)";
+  for (int i = 0; i < 9; ++i)
+    osm += fmt::format(R"(<node id="{}" lon="{}" lat="{}">{}</node>)", i + 1, 0.002 * (i % 3),
+                       0.002 * (i / 3), i == 4 ? R"(<tag k="highway" v="traffic_signals"/>)" : "");
+  const auto way = [&](const std::string& nodes, const char* tags) {
+    osm += fmt::format(R"(<way id="{}">{})", nodes, tags);
+    for (const char node : nodes) osm += fmt::format(R"(<nd ref="{}"/>)", node);
+    osm += "</way>";
+  };
+  for (const char* nodes : {"123", "456", "789", "147", "258", "369"})
+    way(nodes, R"(<tag k="highway" v="primary"/><tag k="name" v="&lt;script> Road"/>)");
+  way("23652", R"(<tag k="natural" v="water"/>)");
+  const NetworkOptions town{.file = scratch.write("town.osm", osm + "</osm>")};
+  const std::string id = read_network(town, [](const std::string&) {}).network.segment(0).id;
+  const auto scenario = scratch.write("town.yaml", fmt::format(R"(
+network: {{file: town.osm}}
+time: {{start: "08:00", duration: 6min}}
+fleet: [{{agents: 2}}, {{agents: 1, policy: stationary}}]
+events: [{{at: 1min, close: "{0}"}}, {{at: 4min, reopen: "{0}"}}]
+)",
+                                                               id));
+  REQUIRE(run_roadsense({"run", scenario, "--no-title", "--out", scratch / "run"}).status == 0);
+  const std::string found = inspect(scratch / "run/report.html");
+  for (const std::string& part :
+       Words{"2 charts; 7 layers; roads &lt;script&gt; Road |",
+             "key cars,detectors,other traffic,closed", "credit © OpenStreetMap", "1 diagrams",
+             "Closures", "written &lt;script&gt;,",
+             css(style_of(Basemap::Kind::water, kLightTheme).colour), css(colour_of(Light::red))}) {
+    CHECK(found.c_str() == doctest::Contains(part.c_str()));
+  }
+  CHECK(read_file(scratch / "run/report.html").find(">08:04</td>") != std::string::npos);
+  CHECK(read_file(scratch / "run/report.html").find(">Error over time</text>") !=
+        std::string::npos);
+  CHECK(read_file(scratch / "run/over-time.svg").find(">Error over time</text>") ==
+        std::string::npos);
 }
 
 TEST_CASE("a map of any network stays small, and keeps its main roads") {
@@ -110,7 +163,11 @@ TEST_CASE("a map of any network stays small, and keeps its main roads") {
                         .road_class = s == 0 ? RoadClass::primary : RoadClass::residential});
   }
   const Network network(std::move(segments), {});
-  RoadFigure figure(network);
+  const auto basemap = std::make_shared<Basemap>();
+  for (std::size_t i = 0; i < network.size(); ++i)
+    basemap->features.push_back(
+        {i % 2 == 0 ? Basemap::Kind::park : Basemap::Kind::building, {network.segment(i).shape}});
+  RoadFigure figure(network, basemap);
   const std::vector<double> values(network.size(), 1);
   for (std::size_t frame = 0; frame < figure.most_frames(); ++frame) {
     figure.add_frame("07:00");
@@ -121,6 +178,7 @@ TEST_CASE("a map of any network stays small, and keeps its main roads") {
   CHECK(html.size() < 9'000'000);
   CHECK(html.find("High Street") != std::string::npos);
   CHECK(figure.omission().c_str() == doctest::Contains("of the 70,000 segments"));
+  CHECK(figure.omission().c_str() == doctest::Contains("no buildings"));
 }
 
 TEST_CASE("a study has one ranking, by a car's own map, in print, in its report and in its table") {

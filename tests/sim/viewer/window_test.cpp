@@ -8,6 +8,7 @@
 #include "sim/playback/experiments.hpp"
 #include "sim/playback/pictures.hpp"
 #include "sim/render/map/overlays.hpp"
+#include "sim/render/map/step_traffic.hpp"
 #include "sim/scenario/load.hpp"
 #include "tests/sim/viewer/virtual_screen.hpp"
 
@@ -24,8 +25,8 @@ constexpr Pixel kPlayButton{31, 696};
 constexpr Pixel kStepButton{111, 696};
 constexpr Pixel kTimelineMiddle{390, 696};
 constexpr Pixel kTruthButton{1127, 45};
-constexpr Pixel kPolicyList{1160, 511};
-constexpr Pixel kLossSliderMiddle{1169, 567};
+constexpr Pixel kPolicyList{1160, 527};
+constexpr Pixel kLossSliderMiddle{1169, 583};
 
 std::string town() { return test::source_dir() / "tests/sim/playback/town.yaml"; }
 
@@ -89,13 +90,13 @@ class Twin {
   Camera camera() const { return session.viewpoint.cameras().front(); }
   Pixel middle_of(SegmentIndex s) const { return session.roads.middle_of(s, camera()); }
 
-  /// Main roads in view with no agent near them.
+  /// Main roads in view with no agent or vehicle near their middles.
   std::vector<SegmentIndex> clear_roads() const {
     std::vector<SegmentIndex> roads;
     for (SegmentIndex s = 0; s < session.scene_info.network->size(); ++s) {
       const Pixel at = middle_of(s);
       if (session.roads.width_of(s, camera()) >= 4 && Box{290, 90, 660, 500}.holds(at) &&
-          !agent_at(session.scene(), at, camera())) {
+          !agent_at(session.scene(), at, camera()) && !has_vehicle_near(at)) {
         roads.push_back(s);
       }
     }
@@ -117,6 +118,15 @@ class Twin {
   }
 
  private:
+  bool has_vehicle_near(Pixel at) const {
+    Picture picture(8, 8);
+    Camera around = camera();
+    around.centre = around.to_ground(at);
+    around.pane = picture.area();
+    draw_traffic(picture, session.scene(), 0, around);
+    return picture.pixels() != Picture(8, 8).pixels();
+  }
+
   Registry registry_;
   std::shared_ptr<const Setup> setup_ =
       SetupCache().prepare(load_scenario(town(), {}, registry_), [](const std::string&) {});
@@ -172,7 +182,7 @@ TEST_CASE("keys and buttons play, pause, step and scrub, and the scores are the 
 }
 
 TEST_CASE("each layer colours the roads by its own values") {
-  const Session session({town(), "--at-step", "8", "--show", "none"});
+  const Session session({town(), "--at-step", "8", "--show", "none", "--no-names"});
   Twin twin(8);
   CHECK(twin.appears(LayerKind::predicted));
   click(kTruthButton);
@@ -183,13 +193,15 @@ TEST_CASE("each layer colours the roads by its own values") {
   CHECK(twin.appears(LayerKind::error));
   press("5");
   CHECK(twin.appears(LayerKind::last_visit));
+  press("9");
+  CHECK(twin.appears(LayerKind::volume));
   press("6");
   await_title("side-by-side");
   CHECK(comes_to_hold({kMap.width / 2, 0, 1, kMap.height}, theme::kRule, 600));
 }
 
 TEST_CASE("the wheel zooms at the pointer, a drag pans, F fits, and the map follows a resize") {
-  const Session session({town(), "--at-step", "0", "--show", "none"});
+  const Session session({town(), "--at-step", "0", "--show", "none", "--no-names"});
   Twin twin(0);
   xdotool(to({400, 300}) + " click 4 click 4");
   twin.session.viewpoint.zoom(1.25 * 1.25, {400, 300});
@@ -211,7 +223,7 @@ TEST_CASE("the wheel zooms at the pointer, a drag pans, F fits, and the map foll
 }
 
 TEST_CASE("a click chooses a road or an agent, and the help covers the map") {
-  const Session session({town(), "--at-step", "4", "--show", "none"});
+  const Session session({town(), "--at-step", "4", "--show", "none", "--no-names"});
   Twin twin(4);
   const SegmentIndex road = twin.clear_roads().front();
   xdotool(to(twin.middle_of(road)));
@@ -252,8 +264,9 @@ TEST_CASE("experiments show on the map, and their saved scenario repeats the run
   await_title("step 4, paused");
   click(kLossSliderMiddle);
   click(kPolicyList);
-  CHECK(comes_to_hold({1075, 525, 190, 150}, theme::kCard, 20000));
-  click(kPolicyList + Pixel{0, 75});
+  // The list opens upwards, with the present policy lit.
+  CHECK(comes_to_hold({1075, 344, 180, 20}, {38, 110, 112}, 1500));
+  click(kPolicyList - Pixel{0, 133});
   click(kPlayButton);
   await_title("finished");
 
@@ -270,6 +283,60 @@ TEST_CASE("experiments show on the map, and their saved scenario repeats the run
                       registry.entries()[2].name + "; ");
   CHECK(watched == headless_scores(saved));
   CHECK(watched != headless_scores(town()));
+}
+
+TEST_CASE("the window shows the river, names, vehicles and signals, in either theme") {
+  for (const Theme* theme : {&kDarkTheme, &kLightTheme}) {
+    Words words{town(), "--at-step", "4", "--zoom", "4", "--show", "none"};
+    if (theme->light) words.emplace_back("--light");
+    Session session(words);
+    constexpr Box kMiddle{300, 110, 400, 450};
+    CHECK(comes_to_hold(kMap, style_of(Basemap::Kind::river, *theme).colour, 20000));
+    CHECK(comes_to_hold(kMiddle, colour_of(Light::red), 9));
+    CHECK(comes_to_hold(kMiddle, theme->light ? theme::kGround : theme::kAgent, 30));
+    const std::vector<Colour> named = screen().shot().part(kMap);
+    press("m");
+    CHECK(eventually([&] { return screen().shot().part(kMap) != named; }));
+    session.quit();
+  }
+}
+
+TEST_CASE("a street is found by its name, and a route gets a time-space diagram") {
+  Session session({town(), "--at-step", "8", "--show", "none"});
+  // While it is typed, no letter is a command.
+  press("slash q BackSpace m i l l");
+  CHECK(comes_to_hold({338, 80, 300, 80}, theme::kCard, 10000));
+  press("Return");
+  CHECK(comes_to_hold({300, 250, 400, 170}, theme::kAccent, 100));
+  press("v");
+  await_title("route of 4");
+  CHECK(comes_to_hold({0, 404, kMap.width, 1}, theme::kRule, 900));
+  press("Escape f");
+  await_title("predicted - roadsense");
+  const Twin twin(8);
+  click(twin.middle_of(twin.clear_roads().front()));
+  await_title("segment");
+  press("v");
+  await_title("route of 1");
+  session.quit();
+}
+
+TEST_CASE("two runs show side by side and as a difference, with the closure and the incident") {
+  const test::Scratch run;
+  REQUIRE(test::run_roadsense({"run", town(), "--set",
+                               "events=[{at: 1min, close: s7}, {at: 1min, incident: s30}]", "--out",
+                               run.path()})
+              .status == 0);
+  Session session({town(), "--against", run.path(), "--at-step", "4"});
+  constexpr Box kRight{kMap.width / 2, 110, kMap.width / 2, 400};
+  CHECK(comes_to_hold(kRight, theme::kClosed, 30));
+  CHECK(comes_to_hold(kRight, theme::kIncident, 30));
+  CHECK(std::ranges::count(screen().shot().part({0, 110, kMap.width / 2, 400}), theme::kClosed) ==
+        0);
+  press("d");
+  await_title("difference");
+  CHECK(eventually([] { return screen().shot().at({kMap.width / 2, 5}) != theme::kRule; }));
+  session.quit();
 }
 
 TEST_CASE("S and P save under new names, and Ctrl-C closes the window") {
@@ -315,7 +382,8 @@ TEST_CASE("--save has each experiment at once, in case the window goes without w
 TEST_CASE("a finished run replays, and takes no experiments") {
   const test::Scratch run;
   REQUIRE(test::run_roadsense({"run", town(), "--out", run.path()}).status == 0);
-  Session session({run.path(), "--at-step", "8", "--show", "none", "--layer", "last-visit"});
+  Session session(
+      {run.path(), "--at-step", "8", "--show", "none", "--no-names", "--layer", "last-visit"});
   press("n");
   CHECK(comes_to_hold({300, 620, 380, 35}, theme::kCard, 5000));
   CHECK(Twin(8).appears(LayerKind::last_visit));

@@ -8,51 +8,12 @@
 
 #include "core/road/components.hpp"
 #include "sim/io/network/generated/city_plan.hpp"
+#include "sim/io/network/generated/terrain.hpp"
 
 namespace roadsense {
 namespace {
 
 constexpr double kFullCircle = 2 * std::numbers::pi;
-constexpr double kBlockM = 190;
-
-/// Bends a plan into a city: blocks grow towards the outskirts, and streets wind.
-class Terrain {
- public:
-  Terrain(double radius, Random& random) : radius_(radius) {
-    // Amplitudes go with wavelengths, so the ground stretches but never folds.
-    for (const double wavelength : {3.1 * radius, 1.9 * radius, 13.0, 8.5}) {
-      const double along = kFullCircle * random.uniform();
-      waves_.push_back(
-          {{std::cos(along), std::sin(along)}, wavelength, kFullCircle * random.uniform()});
-    }
-  }
-
-  Point place(Point plan) const {
-    const double outskirts = std::min(distance(plan, {}) / radius_, 1.0);
-    Point p = plan;
-    for (const Wave& wave : waves_) {
-      const double phase =
-          kFullCircle * (plan.x * wave.along.x + plan.y * wave.along.y) / wave.length;
-      const double sway = 0.021 * wave.length * std::sin(phase + wave.phase);
-      p.x -= sway * wave.along.y;
-      p.y += sway * wave.along.x;
-    }
-    const double scale = kBlockM * (0.84 + 0.2 * outskirts * outskirts);
-    constexpr double kTilt = 0.21;
-    constexpr double kWidening = 1.25;
-    return {kWidening * scale * (p.x * std::cos(kTilt) - p.y * std::sin(kTilt)),
-            scale * (p.x * std::sin(kTilt) + p.y * std::cos(kTilt))};
-  }
-
- private:
-  struct Wave {
-    Point along;
-    double length = 0;
-    double phase = 0;
-  };
-  double radius_;
-  std::vector<Wave> waves_;
-};
 
 std::vector<Point> shape_of(const PlannedStreet& street, const CityPlan& plan,
                             const Terrain& terrain) {
@@ -98,10 +59,12 @@ struct Ends {
 };
 
 /// Where main roads meet.
-void place_signals(std::vector<Segment>& segments, const std::vector<Ends>& ends, std::size_t junctions) {
+void place_signals(std::vector<Segment>& segments, const std::vector<Ends>& ends,
+                   std::size_t junctions) {
   std::vector<std::set<std::string_view>> main_roads(junctions);
   for (SegmentIndex s = 0; s < ends.size(); ++s) {
-    if (segments[s].road_class <= RoadClass::secondary) main_roads[ends[s].to].insert(segments[s].name);
+    if (segments[s].road_class <= RoadClass::secondary)
+      main_roads[ends[s].to].insert(segments[s].name);
   }
   for (SegmentIndex s = 0; s < ends.size(); ++s) {
     if (main_roads[ends[s].to].size() > 1) segments[s].control = Control::signal;

@@ -20,16 +20,16 @@ Point point_of(osmium::Location place) {
   return place.valid() ? Point{place.lon(), place.lat()} : Point{NAN, NAN};
 }
 
-void add_objects(const osmium::memory::Buffer& buffer, OsmRoads& roads) {
+void add_objects(const osmium::memory::Buffer& buffer, OsmSink& sink) {
   for (const osmium::Node& node : buffer.select<osmium::Node>())
-    roads.add_node(object_of(node), point_of(node.location()));
+    sink.add_node(object_of(node), point_of(node.location()));
   std::vector<Vertex> vertices;
   for (const osmium::Way& way : buffer.select<osmium::Way>()) {
     OsmRoads::check_parts(way.nodes().size());
     vertices.clear();
     for (const osmium::NodeRef& node : way.nodes())
       vertices.push_back({node.ref(), node.ref(), point_of(node.location())});
-    roads.add_way(object_of(way), vertices);
+    sink.add_way(object_of(way), vertices);
   }
   std::vector<OsmMember> members;
   for (const osmium::Relation& relation : buffer.select<osmium::Relation>()) {
@@ -39,13 +39,13 @@ void add_objects(const osmium::memory::Buffer& buffer, OsmRoads& roads) {
       if (member.type() != osmium::item_type::relation)
         members.push_back({member.type() == osmium::item_type::way, member.ref(), member.role()});
     }
-    roads.add_relation(object_of(relation), members);
+    sink.add_relation(object_of(relation), members);
   }
 }
 
 }  // namespace
 
-void read_osm_pbf(const std::filesystem::path& file, OsmRoads& roads) {
+void read_osm_pbf(const std::filesystem::path& file, OsmSink& sink) {
   try {
     // Its own threads, since those of libosmium's lasting pool are gone in a forked child.
     osmium::thread::Pool pool;
@@ -55,7 +55,7 @@ void read_osm_pbf(const std::filesystem::path& file, OsmRoads& roads) {
     while (const osmium::memory::Buffer buffer = reader.read()) {
       stop_if_interrupted();
       check_growth(file, reader.file_size(), bytes += buffer.committed());
-      add_objects(buffer, roads);
+      add_objects(buffer, sink);
     }
     reader.close();
   } catch (const InputError&) {

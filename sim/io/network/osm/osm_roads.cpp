@@ -193,13 +193,14 @@ NetworkDraft OsmRoads::finish(const Warn& warn) {
   return std::move(draft_);
 }
 
+void read_osm_objects(const std::filesystem::path& file, OsmSink& sink, const Warn& warn) {
+  if (InputFile(file).read().find("OSMHeader") < 8) return read_osm_pbf(file, sink);
+  read_osm_xml(file, sink, warn);
+}
+
 NetworkDraft read_osm(const NetworkOptions& options, const Warn& warn) {
   OsmRoads roads(options);
-  if (InputFile(options.file).read().find("OSMHeader") < 8) {
-    read_osm_pbf(options.file, roads);
-  } else {
-    read_osm_xml(options.file, roads, warn);
-  }
+  read_osm_objects(options.file, roads, warn);
   return roads.finish(warn);
 }
 

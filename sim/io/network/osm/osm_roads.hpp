@@ -24,17 +24,27 @@ struct OsmMember {
   std::string role;
 };
 
+/// Takes the objects of an OpenStreetMap file as they are read.
+class OsmSink {
+ public:
+  virtual ~OsmSink() = default;
+
+  /// x is the longitude, and NaN where there is none.
+  virtual void add_node(const OsmObject& node, Point place) = 0;
+  /// A vertex has a point where the way itself gives one, and else NaN.
+  virtual void add_way(const OsmObject& way, const std::vector<Vertex>& vertices) = 0;
+  virtual void add_relation(const OsmObject& relation, const std::vector<OsmMember>& members) = 0;
+};
+
 /// Gathers the roads of an OpenStreetMap file, whose objects may come in any order. Of several
 /// versions of one, the newest counts. Faults carry the cause alone.
-class OsmRoads {
+class OsmRoads final : public OsmSink {
  public:
   explicit OsmRoads(const NetworkOptions& options) : options_(options) {}
 
-  /// x is the longitude, and NaN where there is none.
-  void add_node(const OsmObject& node, Point place);
-  /// A vertex has a point where the way itself gives one, and else NaN.
-  void add_way(const OsmObject& way, const std::vector<Vertex>& vertices);
-  void add_relation(const OsmObject& relation, const std::vector<OsmMember>& members);
+  void add_node(const OsmObject& node, Point place) override;
+  void add_way(const OsmObject& way, const std::vector<Vertex>& vertices) override;
+  void add_relation(const OsmObject& relation, const std::vector<OsmMember>& members) override;
 
   NetworkDraft finish(const Warn& warn);
 
@@ -79,7 +89,9 @@ class OsmRoads {
   NetworkDraft draft_;
 };
 
-void read_osm_xml(const std::filesystem::path& file, OsmRoads& roads, const Warn& warn);
-void read_osm_pbf(const std::filesystem::path& file, OsmRoads& roads);
+/// Of either format.
+void read_osm_objects(const std::filesystem::path& file, OsmSink& sink, const Warn& warn);
+void read_osm_xml(const std::filesystem::path& file, OsmSink& sink, const Warn& warn);
+void read_osm_pbf(const std::filesystem::path& file, OsmSink& sink);
 
 }  // namespace roadsense

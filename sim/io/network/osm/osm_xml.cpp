@@ -37,7 +37,7 @@ bool is_object(std::string_view name) { return is_one_of(name, {"node", "way", "
 
 class OsmXmlReader {
  public:
-  explicit OsmXmlReader(OsmRoads& roads) : roads_(roads) {
+  explicit OsmXmlReader(OsmSink& sink) : sink_(sink) {
     object_.tags = [this](const char* key) -> std::string_view {
       const auto found = tags_.find(key);
       return found == tags_.end() ? std::string_view() : found->second;
@@ -65,9 +65,9 @@ class OsmXmlReader {
   }
 
   void end(std::string_view name) {
-    if (name == "node") roads_.add_node(object_, place_);
-    if (name == "way") roads_.add_way(object_, vertices_);
-    if (name == "relation") roads_.add_relation(object_, members_);
+    if (name == "node") sink_.add_node(object_, place_);
+    if (name == "way") sink_.add_way(object_, vertices_);
+    if (name == "relation") sink_.add_relation(object_, members_);
   }
 
  private:
@@ -82,7 +82,7 @@ class OsmXmlReader {
     members_.clear();
   }
 
-  OsmRoads& roads_;
+  OsmSink& sink_;
   OsmObject object_;
   TagMap tags_;
   Point place_;
@@ -93,8 +93,8 @@ class OsmXmlReader {
 
 }  // namespace
 
-void read_osm_xml(const std::filesystem::path& file, OsmRoads& roads, const Warn& warn) {
-  OsmXmlReader reader(roads);
+void read_osm_xml(const std::filesystem::path& file, OsmSink& sink, const Warn& warn) {
+  OsmXmlReader reader(sink);
   const auto on_end = [&](std::string_view name, const std::string& text) {
     // Overpass says so when it gives up part of the way, and still closes the file properly.
     if (name == "remark" && text.find("error") != std::string::npos)
