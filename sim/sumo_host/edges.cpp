@@ -39,6 +39,7 @@ Route Edges::route_of(const std::string& vehicle) const {
 
 std::vector<std::string> ids_of(std::span<const Edge* const> route) {
   std::vector<std::string> ids;
+  ids.reserve(route.size());
   for (const Edge* edge : route) ids.push_back(edge->id);
   return ids;
 }

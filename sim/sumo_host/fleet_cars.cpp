@@ -8,6 +8,7 @@ namespace roadsense::sumo {
 namespace {
 
 constexpr const char* kFleetType = "roadsense";
+constexpr double kStanding = 0.1;
 
 /// How far the car may drive before it must know its next turn.
 double undecided_m(const Track& track, double speed) {
@@ -33,6 +34,31 @@ void halt_on(const std::string& vehicle, const Edge& edge, double halt_s) {
       // The lane is a pavement, or the stop too near to brake for.
     }
   }
+}
+
+/// Whether it stands at the end of a lane from which its turn cannot be made.
+bool is_in_wrong_lane(const Track& track) {
+  constexpr double kAtLineM = 3;
+  if (track.is_lost() || track.speed() > 0 || track.ahead().size() < 2 || track.left_m() < 0 ||
+      track.left_m() > kAtLineM)
+    return false;
+  return std::ranges::none_of(libsumo::Lane::getLinks(libsumo::Vehicle::getLaneID(track.id())),
+                              [&](const libsumo::TraCIConnection& link) {
+                                return libsumo::Lane::getEdgeID(link.approachedLane) ==
+                                       track.ahead()[1]->id;
+                              });
+}
+
+/// Whether it stands in or just before a junction, with no red light to wait for.
+bool stands_at_junction(const Track& track) {
+  constexpr double kNearM = 30;
+  constexpr double kQueueM = 100;
+  if (track.is_lost() || track.speed() > kStanding || track.left_m() > kNearM ||
+      libsumo::Vehicle::getStopState(track.id()) != 0)
+    return false;
+  const auto signals = libsumo::Vehicle::getNextTLS(track.id());
+  return signals.empty() || signals.front().dist > kQueueM ||
+         std::string_view("ryu").find(signals.front().state) == std::string_view::npos;
 }
 
 }  // namespace
@@ -155,10 +181,31 @@ bool FleetCars::arrived(const std::string& vehicle, double step_s) {
   return true;
 }
 
-void FleetCars::advance(double step_s) {
+std::size_t FleetCars::advance(double step_s) {
+  std::size_t lifted = 0;
   for (auto& [id, car] : cars_) {
-    if (car.track && !car.vehicle.empty()) car.track->advance(step_s);
+    if (!car.track || car.vehicle.empty()) continue;
+    car.track->advance(step_s);
+    // SUMO's drivers never back up or squeeze past. So a turn that few make, between junctions that
+    // lie close together, can lock them for good.
+    constexpr double kLongStandS = 30;
+    if (car.track->speed() > kStanding) car.stood_s = 0;
+    if (stands_at_junction(*car.track) && (car.stood_s += step_s) >= kLongStandS) {
+      take_off_road(car);
+      ++lifted;
+      continue;
+    }
+    // A bus lane may lie between it and its turn. It then cuts across, or it would block the road.
+    const Edge* edge = car.track->ahead().front();
+    if (car.cuts_across == nullptr && is_in_wrong_lane(*car.track)) {
+      car.cuts_across = edge;
+      libsumo::Vehicle::setVehicleClass(car.vehicle, "ignoring");
+    } else if (car.cuts_across != nullptr && car.cuts_across != edge) {
+      car.cuts_across = nullptr;
+      libsumo::Vehicle::setVehicleClass(car.vehicle, "passenger");
+    }
   }
+  return lifted;
 }
 
 }  // namespace roadsense::sumo

@@ -24,7 +24,8 @@ class FleetCars {
   bool departed(const std::string& vehicle);
   bool teleported(const std::string& vehicle);
   bool arrived(const std::string& vehicle, double step_s);
-  void advance(double step_s);
+  /// Returns how many it took out of a junction that they blocked. They set out again beyond it.
+  std::size_t advance(double step_s);
 
  private:
   struct Car {
@@ -33,6 +34,10 @@ class FleetCars {
     /// Empty until SUMO has found room for it.
     std::optional<Track> track;
     bool stays = false;
+    /// At a junction, and not for a red light.
+    double stood_s = 0;
+    /// The edge on which it may use any lane.
+    const Edge* cuts_across = nullptr;
   };
 
   Car* car_of(const std::string& vehicle);

@@ -113,7 +113,7 @@ void Session::step() {
   for (const std::string& vehicle : arrivals) {
     if (!fleet_.arrived(vehicle, step_s_)) arrive(vehicle);
   }
-  fleet_.advance(step_s_);
+  tally_.sensor_teleports += static_cast<double>(fleet_.advance(step_s_));
   for (auto& [number, trip] : trips_) {
     // The model's own devices and rerouters know nothing of the closures.
     const std::size_t changes = trip.track.changes();

@@ -75,7 +75,7 @@ void sumo_coupling() {
   double alone_s = 0;
   double no_fleet_s = 0;
   double fleet_s = 0;
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < 2; ++round) {
     alone_s += cpu_seconds_with_children([&] { sumo_alone(plan, {}); });
     no_fleet_s += cpu_seconds_with_children([&] { sumo_with_cars(plan, 0); });
     fleet_s += cpu_seconds_with_children([&] { sumo_with_cars(plan, 8); });

@@ -165,6 +165,18 @@ TEST_CASE("a vehicle that SUMO teleports reads nothing on the jump, and is count
   }
 }
 
+TEST_CASE("a car that is stuck at a junction is lifted over it, and counted") {
+  const GridTown town(R"(<time-to-teleport value="-1"/>)",
+                      R"(<vehicle id="broken" depart="0" departPos="0">
+    <route edges="A0B0"/><stop lane="A0B0_0" endPos="4" duration="9999"/></vehicle>)");
+  // The corner leaves it no other way.
+  const SumoRun run(town.simulation({{"fleet", "{start: [A1A0]}"}, {"time.duration", "3min"}}));
+  CHECK(run["sensor_teleports"] >= 1);
+  CHECK(run["traffic_teleports"] == 0);
+  CHECK(run["observations"] > 2);
+  CHECK(run.readings().front().segment != run.road("A0B0"));
+}
+
 TEST_CASE("guided drivers leave a road that their map shows to be slow") {
   const SumoRun run(GridTown().simulation(
       {{"events", "[{at: 0s, incident: {segment: B1C1, duration: 1h, severity: 0.95}}]"},
