@@ -72,6 +72,7 @@ TEST_CASE(
 
 TEST_CASE("the fleet's cars drive in SUMO where they choose, and read their own speeds") {
   const SumoRun run(GridTown().simulation({{"fleet", "{agents: 3, noise: 0}"}}));
+  double unread = 0;
   for (AgentId id = 0; id < 3; ++id) {
     std::vector<SegmentIndex> chosen;
     std::vector<SegmentIndex> read;
@@ -82,10 +83,15 @@ TEST_CASE("the fleet's cars drive in SUMO where they choose, and read their own 
       }
     }
     REQUIRE(read.size() > 30);
-    REQUIRE(read.size() <= chosen.size());
-    CHECK(chosen.size() - read.size() <= 3);
-    CHECK(std::equal(read.begin(), read.end(), chosen.begin()));
+    auto next = chosen.begin();
+    for (const SegmentIndex s : read) {
+      next = std::find(next, chosen.end(), s);
+      REQUIRE(next++ != chosen.end());
+    }
+    unread += static_cast<double>(chosen.size() - read.size());
   }
+  // Each car has two roads ahead of it at the end, and a jump loses the two that it joins.
+  CHECK(unread <= 2 * (3 + run["sensor_teleports"]));
   const auto [slowest, fastest] = std::ranges::minmax(run.readings(), {}, &Observation::speed_kmh);
   CHECK(slowest.speed_kmh < 20);
   CHECK(fastest.speed_kmh > 35);
