@@ -1,4 +1,4 @@
-"""Policies and sensor mixes on one town, with the same trips in the built-in traffic and in SUMO."""
+"""Policies and sensor mixes on one town, under the built-in traffic and under SUMO."""
 
 import json
 import shutil

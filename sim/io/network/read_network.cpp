@@ -85,7 +85,7 @@ NetworkDraft generated_draft(const GeneratedCity& options) {
 }  // namespace
 
 std::filesystem::path osm_file_of(const NetworkOptions& options) {
-  if (options.file.empty()) return {};
+  if (options.file.empty() || is_sumo_config(options.file)) return {};
   const std::filesystem::path file =
       is_zipped(options.file) ? network_in_zip(options) : options.file;
   return reader_for(file) == &read_osm ? file : std::filesystem::path();

@@ -9,6 +9,7 @@
 #include "sim/setup/setup.hpp"
 #include "sim/sumo/sumo_traffic.hpp"
 #include "tests/sim/sumo/grid_town.hpp"
+#include "tests/support/bus_town.hpp"
 #include "tests/support/edge_data.hpp"
 #include "tests/support/program.hpp"
 
@@ -192,6 +193,23 @@ TEST_CASE("guided drivers leave a road that their map shows to be slow") {
   CHECK(run["perfect_hours_saved"] > run["prior_hours_saved"] + 1);
   CHECK(run["hours_saved"] > run["prior_hours_saved"]);
   CHECK(run.vehicles("B1B0") + run.vehicles("B1B2") > 10);
+}
+
+TEST_CASE("a timetable's buses drive in SUMO, and leave their halts out of their readings") {
+  const Scratch town;
+  const auto feed = write_bus_town(town);
+  REQUIRE(run_program({"netconvert", "--osm-files", town / "town.osm", "-X", "never", "-o",
+                       town / "town.net.xml"})
+              .status == 0);
+  const auto config = town.write(
+      "town.sumocfg",
+      R"(<configuration><n v="town.net.xml"/><b v="25200"/><e v="27000"/></configuration>)");
+  const SumoRun run(
+      Simulation(config, {{"fleet", "{gtfs: " + feed.string() + ", day: 2024-03-04, noise: 0}"},
+                          {"time.step", "15s"}}));
+  REQUIRE(run.readings().size() > 30);
+  // With its halt, a block of 160 m would take more than 25 s.
+  CHECK(std::ranges::min(run.readings(), {}, &Observation::speed_kmh).speed_kmh > 22);
 }
 
 TEST_CASE("taxis take SUMO's trips, and a history comes from its other seeds") {
