@@ -185,6 +185,20 @@ StepTraffic decode_traffic(const Json& json, std::size_t segments) {
   return traffic;
 }
 
+OwnMap decode_own_map(const Json& json, std::size_t segments, const OwnMap* last) {
+  if (last == nullptr || json.contains("mean")) {
+    return {{from_tenths(json.at("mean"), segments), from_tenths(json.at("sd"), segments)},
+            from_tenths(json.at("last_heard"), segments, -kForever)};
+  }
+  OwnMap map = *last;
+  const Json& changes = json.at("heard_otherwise");
+  for (std::size_t i = 0; i < changes.size(); i += 2) {
+    const Json& tenths = changes.at(i + 1);
+    map.last_heard_s.at(changes.at(i)) = tenths.is_null() ? -kForever : finite(tenths) / 10;
+  }
+  return map;
+}
+
 Frame decode_frame(const Json& json, std::size_t segments, const std::deque<Frame>& earlier) {
   const auto snapshot = std::make_shared<Snapshot>(decode_snapshot(json, segments));
   snapshot->mean_age_s = json.contains("mean_age") ? from_tenths(json["mean_age"], segments)
@@ -193,10 +207,9 @@ Frame decode_frame(const Json& json, std::size_t segments, const std::deque<Fram
   if (json.contains("stays"))
     frame.traffic = std::make_shared<const StepTraffic>(decode_traffic(json, segments));
   if (!json.contains("own_maps")) return frame;
+  std::shared_ptr<const OwnMap> map;
   for (const Json& item : json["own_maps"]) {
-    const auto map = std::make_shared<const OwnMap>(
-        OwnMap{{from_tenths(item.at("mean"), segments), from_tenths(item.at("sd"), segments)},
-               from_tenths(item.at("last_heard"), segments, -kForever)});
+    map = std::make_shared<const OwnMap>(decode_own_map(item, segments, map.get()));
     for (const AgentId id : indices(item.at("agents"), snapshot->agents.size())) {
       frame.own_maps[id] = map;
     }

@@ -15,7 +15,7 @@ namespace roadsense {
 
 inline constexpr const char* kReplayFileName = "replay.cbor.gz";
 inline constexpr const char* kReplayFormat = "roadsense-replay";
-inline constexpr int kReplayVersion = 1;
+inline constexpr int kReplayVersion = 2;
 
 /// Gathers a run's steps. When they outgrow the budget it keeps every second one, then every
 /// fourth, and so on, and always the last.

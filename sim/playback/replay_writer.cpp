@@ -5,6 +5,7 @@
 #include <boost/iostreams/device/back_inserter.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filtering_stream.hpp>
+#include <utility>
 
 #include "sim/playback/cbor_writer.hpp"
 
@@ -149,28 +150,34 @@ void encode(CborWriter& out, const StepTraffic& traffic) {
 
 void encode_own_maps(CborWriter& out, const Simulation& simulation) {
   const Snapshot& snapshot = simulation.snapshot();
-  std::size_t wanted =
+  const std::size_t wanted =
       std::clamp<std::size_t>(kMostOwnValues / snapshot.truth.size(), 1, kMostOwnMaps);
-  // Each as it is written, with those that hold it.
-  std::vector<std::pair<std::string, std::vector<AgentId>>> maps;
+  std::vector<AgentId> holders;
   for (const AgentState& agent : snapshot.agents) {
-    if (!agent.alive) continue;
-    const OwnMap own = simulation.own_map(agent.id);
-    CborWriter map;
-    map.key("mean").rounded(own.field.mean, kTenths);
-    map.key("sd").rounded(own.field.sd, kTenths);
-    map.key("last_heard").rounded(own.last_heard_s, kTenths);
-    if (maps.empty() || maps.back().first != map.bytes)
-      maps.emplace_back().first = std::move(map.bytes);
-    maps.back().second.push_back(agent.id);
-    if (--wanted == 0) break;
+    if (agent.alive && holders.size() < wanted) holders.push_back(agent.id);
   }
-  out.key("own_maps").list(maps.size());
-  for (const auto& [bytes, agents] : maps) {
+  out.key("own_maps").list(holders.size());
+  OwnMap last;
+  for (const AgentId id : holders) {
+    OwnMap own = simulation.own_map(id);
     out.map();
-    out.bytes += bytes;
-    out.key("agents").counts(agents);
+    out.key("agents").counts({&id, 1});
+    // With a good radio, agents differ only in their newest visits.
+    if (id != holders.front() && own.field.mean == last.field.mean &&
+        own.field.sd == last.field.sd) {
+      std::vector<double> changes;
+      for (std::size_t s = 0; s < own.last_heard_s.size(); ++s) {
+        if (own.last_heard_s[s] != last.last_heard_s[s])
+          changes.insert(changes.end(), {1.0 * s, kTenths * own.last_heard_s[s]});
+      }
+      out.key("heard_otherwise").rounded(changes, 1);
+    } else {
+      out.key("mean").rounded(own.field.mean, kTenths);
+      out.key("sd").rounded(own.field.sd, kTenths);
+      out.key("last_heard").rounded(own.last_heard_s, kTenths);
+    }
     out.end();
+    last = std::move(own);
   }
 }
 

@@ -152,6 +152,23 @@ TEST_CASE("a replay keeps the basemap, the groups, and every vehicle and signal"
   CHECK(volume_vph == doctest::Approx(60 * entered).epsilon(0.25));
 }
 
+TEST_CASE("agents that hold the same speeds keep their own news in a replay") {
+  Simulation simulation(test::source_dir() / "tests/sim/playback/town.yaml",
+                        {{"time.duration", "5min"}});
+  ReplayWriter writer(make_scene_info(simulation.setup(), 5));
+  simulation.add_observer(writer);
+  while (simulation.step()) continue;
+  const test::Scratch folder;
+  const auto file = folder.write(kReplayFileName, writer.bytes());
+  CHECK(test::run_program({"zcat", file}).out.find("heard_otherwise") != std::string::npos);
+  const Replay replay = read_replay(file);
+  for (AgentId id = 0; id < 3; ++id) {
+    const OwnMap& read = *replay.history.frames().back().own_maps.at(id);
+    CHECK(read.last_heard_s == simulation.own_map(id).last_heard_s);
+    CHECK(largest_gap(read.field.sd, simulation.own_map(id).field.sd) <= 0.0501);
+  }
+}
+
 TEST_CASE("with a short radio, an agent in a replay has not heard of every visit") {
   const test::Scratch folder;
   const Replay replay = read_replay(write(folder, town_run()));
