@@ -84,6 +84,7 @@ Layer difference_of(const Scene& scene) {
     limit = scene.scene_info.error_top_kmh;
   } else if (own.kind == LayerKind::volume) {
     layer.legend = "Fewer or more vehicles an hour";
+    limit = round_top(layer.high / 4);
   }
   for (std::size_t s = 0; s < less.size(); ++s) layer.values[s] -= less[s];
   return {layer.title + ": the difference", layer.legend, Palette::difference, -limit, limit,
