@@ -72,6 +72,8 @@ ImGuiStyle style_at(double ui_scale) {
   style.FrameRounding = style.GrabRounding = 4;
   style.ScrollbarSize = 9;
   style.ScaleAllSizes(static_cast<float>(ui_scale));
+  // The window smooths edges itself, and a soft fringe would treble the triangles.
+  style.AntiAliasedFill = false;
   style.DisabledAlpha = 0.4F;
   set_colours(style);
   return style;

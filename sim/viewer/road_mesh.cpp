@@ -19,7 +19,7 @@ void RoadMesh::refill(const std::function<void(Surface&)>& paint) {
 }
 
 void RoadMesh::draw(sf::RenderTarget& target) const {
-  if (!vertices_.empty()) target.draw(buffer_, 0, vertices_.size());
+  if (!vertices_.empty()) target.draw(buffer_, 0, vertices_.size(), sf::BlendNone);
 }
 
 void RoadMesh::convex_polygon(std::span<const Pixel> clockwise, Colour colour) {

@@ -10,7 +10,7 @@
 
 namespace roadsense {
 
-/// Shapes as triangles in a vertex buffer, which can be drawn again and again.
+/// Opaque shapes as triangles in a vertex buffer, which can be drawn again and again.
 class RoadMesh final : public Surface {
  public:
   /// Replaces its shapes by those that `paint` draws.

@@ -111,9 +111,12 @@ void Viewer::draw(const Input& input, double elapsed_s) {
     draw_map();
     cards(state_);
     if (state_.shows_panels) {
-      side_panel(state_, {state_.map_area.right(), 0, side, area.height});
+      const Box at_side{state_.map_area.right(), 0, side, area.height};
+      const Box below{0, state_.map_area.bottom(), state_.map_area.width, bar};
+      for (const Box box : {at_side, below}) window_.fill(box, theme::kCard);
+      side_panel(state_, at_side);
       // Last, since its restart takes away the steps that the others show.
-      transport_bar(state_, {0, state_.map_area.bottom(), state_.map_area.width, bar});
+      transport_bar(state_, below);
     }
   } else {
     session_.moment = {};

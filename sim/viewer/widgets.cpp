@@ -16,8 +16,9 @@ void panel(const char* name, Box box, ImGuiWindowFlags flags,
   ImGui::SetNextWindowSize(to_gui(Pixel{box.width, box.height}));
   ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
-  const bool visible =
-      ImGui::Begin(name, nullptr, kFixed | ImGuiWindowFlags_NoBringToFrontOnFocus | flags);
+  const bool visible = ImGui::Begin(
+      name, nullptr,
+      kFixed | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoBringToFrontOnFocus | flags);
   ImGui::PopStyleVar(2);
   if (visible) content();
   ImGui::End();

@@ -10,7 +10,7 @@
 // What the panels are made of. Users' text goes through these, and never into a format or a label.
 namespace roadsense::widget {
 
-/// A fixed strip along the window's edge.
+/// A fixed strip along the window's edge, with no background of its own.
 void panel(const char* name, Box box, ImGuiWindowFlags flags, const std::function<void()>& content);
 
 /// A rounded box over the map, as large as its content, or of a given `width`. `pivot` says which

@@ -182,6 +182,13 @@ void Window::set_gui_texture(const unsigned char* pixels, int width, int height)
 
 void Window::clear(Colour ground) { state_->window.clear(sf::Color(ground.r, ground.g, ground.b)); }
 
+void Window::fill(Box box, Colour opaque) {
+  if (!clip_to(state_->window, box)) return;
+  sf::RectangleShape all(sf::Vector2f(state_->window.getSize()));
+  all.setFillColor(sf::Color(opaque.r, opaque.g, opaque.b));
+  state_->window.draw(all, sf::BlendNone);
+}
+
 void Window::draw_roads(const Scene& scene, const std::vector<Layer>& layers,
                         const std::vector<Camera>& cameras, bool layers_changed) {
   for (std::size_t i = 0; i < cameras.size(); ++i) {

@@ -54,6 +54,8 @@ class Window {
   /// Pixels of red, green, blue and alpha, row after row, that the panels are drawn from.
   void set_gui_texture(const unsigned char* pixels, int width, int height);
   void clear(Colour ground);
+  /// Far cheaper than through the panels' texture, where the drawing is done in software.
+  void fill(Box box, Colour opaque);
   /// With the basemap and the traffic. `layers_changed` says that the colours differ from those of
   /// the last call.
   void draw_roads(const Scene& scene, const std::vector<Layer>& layers,

@@ -34,8 +34,9 @@ bool road_under(const RoadShapes& roads, Camera camera, Box box) {
 
 void draw_colour_bar(Canvas& canvas, const Layer& layer, Box bar, const Camera& camera) {
   const double ui = camera.ui_scale;
-  for (double x = std::round(bar.x); x < bar.right(); ++x) {
-    canvas.fill({x, std::round(bar.y), 1, std::round(bar.height)},
+  constexpr double kStripe = 3;
+  for (double x = std::round(bar.x); x < bar.right(); x += kStripe) {
+    canvas.fill({x, std::round(bar.y), kStripe, std::round(bar.height)},
                 colour_at(layer.palette, (x - bar.x) / bar.width, *camera.theme), 0);
   }
   const int parts = fmt::format("{:e}", layer.high - layer.low).starts_with("3.00") ? 3 : 4;
