@@ -174,9 +174,9 @@ void GuiCanvas::slanted_text(Pixel centre, double radians, const std::string& wo
   const Pixel middle = (from_gui(list_.GetClipRectMin()) + from_gui(list_.GetClipRectMax())) * 0.5;
   const Pixel level{std::round(middle.x), std::round(middle.y)};
   const int first = list_.VtxBuffer.size();
-  const double reach = std::round(style.size / 10);
-  for (const Pixel shift : {Pixel{1, 1}, {1, -1}, {-1, 1}, {-1, -1}})
-    text(level + shift * reach, words, {style.size, rim, Align::centre, style.bold});
+  // A plate, since a rim would take the letters several times over.
+  const Pixel half{text_width(words, style) / 2 + 1, 0.55 * style.size};
+  fill({level.x - half.x, level.y - half.y, 2 * half.x, 2 * half.y}, rim.faded(0.85), 0);
   text(level, words, {style.size, style.colour, Align::centre, style.bold});
   const Pixel along{std::cos(radians), std::sin(radians)};
   if (radians == 0) centre = {std::round(centre.x), std::round(centre.y)};
