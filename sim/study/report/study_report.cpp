@@ -55,9 +55,9 @@ void add_film(RoadFigure& figure, const Plan& plan, std::size_t run, const MapFi
 }
 
 void add_maps(Page& page, const Study& study, std::vector<std::size_t> runs, const RoadMap& map,
-              bool no_basemap) {
+              const std::shared_ptr<const Basemap>& basemap) {
   const NetworkOptions source = study.plan.scenario(runs.front()).network;
-  RoadFigure figure(map.network, read_basemap(source, map, no_basemap));
+  RoadFigure figure(map.network, basemap);
   const std::size_t entries = runs.size();
   std::erase_if(runs, [&](std::size_t run) {
     return study.plan.scenario(run).network != source ||
@@ -178,6 +178,10 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
   const auto map =
       mapped.empty() ? nullptr
                      : setups.map(plan.scenario(mapped.front()).network, [](const std::string&) {});
+  // Now, since the network's file may be gone by the time that the report is asked for.
+  const auto basemap =
+      map ? read_basemap(plan.scenario(mapped.front()).network, *map, findings.no_basemap)
+          : nullptr;
 
   files.add("report.html", [=, &study, &ranking, &plan](std::ostream& out) {
     Page page("Which is better", plan.base.name,
@@ -198,7 +202,7 @@ void add_study_report(ResultFiles& files, const StudyFindings& findings, SetupCa
     page.heading("Calibration");
     page.paragraph("A curve below the diagonal is overconfident, and one above it too cautious.");
     page.chart(calibrated);
-    if (map) add_maps(page, study, mapped, *map, findings.no_basemap);
+    if (map) add_maps(page, study, mapped, *map, basemap);
     page.reproduction(findings.reproduction);
     out << page.html();
   });
