@@ -36,6 +36,68 @@ def run(name, scenario, *options):
     return WORK / name
 
 
+def compare(name, scenario, cases, seeds):
+    """Runs each case on the same seeds. Returns for each a function that gives a figure's mean."""
+    WORK.mkdir(parents=True, exist_ok=True)
+    file = WORK / f"{name}.yaml"
+    file.write_text(
+        json.dumps({"version": 2, **scenario, "compare": {"cases": cases}}, default=str)
+    )
+    call(PROGRAM, "compare", file, "--seeds", seeds, "--out", WORK / name)
+    runs = rows(WORK / name / "runs.csv")
+
+    def means_of(case):
+        def mean(figure):
+            values = [float(run[figure]) for run in runs if run["case"] == case and run[figure]]
+            return sum(values) / len(values) if values else float("nan")
+
+        return mean
+
+    return {case: means_of(case) for case in cases}
+
+
+def los_angeles(start="2012-03-06 06:00"):
+    folder = DATA / "los-angeles"
+    speeds = {"file": folder / "speeds.csv", "unit": "mph"}
+    return {
+        "network": {"segments": folder / "detectors.csv", "links": folder / "links.csv"},
+        "traffic": speeds | {"start": "2012-03-01 00:00", "interval": "5min"},
+        "time": {"start": start, "duration": "4h", "step": "1min", "warmup": "30min"},
+        "fleet": {"agents": 8},
+        "model": {"history": True},
+    }
+
+
+def aarhus(start="2014-09-16 06:30"):
+    folder = DATA / "aarhus"
+    return {
+        "network": {"segments": folder / "segments.csv", "links": folder / "links.csv"},
+        "traffic": {"file": folder / "speeds.csv.gz"},
+        "time": {"start": start, "duration": "3h", "step": "1min", "warmup": "30min"},
+        "fleet": {"agents": 8},
+        "model": {"history": True},
+    }
+
+
+def bologna():
+    return {
+        "network": {"file": DATA / "bologna/bologna.net.xml"},
+        "traffic": {"file": DATA / "bologna/edgedata.xml.gz"},
+        "time": {"start": "5min", "duration": "55min", "step": "15s", "warmup": "7min"},
+        "fleet": {"agents": 8},
+    }
+
+
+def town(network=None):
+    """With the built-in traffic: on a file of the data's `networks`, or else on `city`'s roads."""
+    generated = {"generate": {"kind": "city", "segments": 775}}
+    return {
+        "network": {"file": DATA / "networks" / network} if network else generated,
+        "time": {"start": "07:00", "duration": "90min", "step": "30s", "warmup": "20min"},
+        "fleet": {"agents": 8},
+    }
+
+
 def summary(folder):
     return json.loads((folder / "summary.json").read_text())
 
