@@ -20,6 +20,8 @@ void compare_on(const City& city, Bound bound = Bound::none, double most_time = 
                             {"fleet.agents", std::to_string(city.agents)},
                             {"time.duration", city.duration},
                             {"policy", "patrol"},
+                            {"traffic.model", "field"},
+                            {"fleet.motion", "hop"},
                             {"fusion", fusion}});
   };
   const Measured district = run("d2fas-district");
@@ -31,14 +33,12 @@ void compare_on(const City& city, Bound bound = Bound::none, double most_time = 
          district.fusion_wall_s / full.fusion_wall_s, bound, most_time);
   const Measured raw = run("raw");
   report(what + "raw's agent_rmse", raw.figures.at("agent_rmse"));
-  // Cars that hold the same entries share their work in d2fas-district, and do not in raw.
-  report(what + "d2fas-district's time of fusion over one raw car's",
-         district.fusion_wall_s / (raw.fusion_wall_s / city.agents));
+  report(what + "d2fas-district's time of fusion over raw's",
+         district.fusion_wall_s / raw.fusion_wall_s);
 }
 
-void small_city() { compare_on({775, 8, "3h"}, Bound::at_most, 1.5); }
-void middle_city() { compare_on({4000, 50, "1h"}, Bound::at_most, 0.1); }
-/// A small fleet, since `raw`'s time grows steeply with the readings.
+void small_city() { compare_on({775, 8, "3h"}, Bound::at_most, 0.7); }
+void middle_city() { compare_on({4000, 50, "1h"}, Bound::at_most, 0.05); }
 void large_city() { compare_on({15'000, 10, "1h"}); }
 
 void dense_fleet() {

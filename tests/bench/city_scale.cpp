@@ -1,4 +1,5 @@
-// Generated cities with an agent for every 100 segments, and all defaults.
+// Generated cities with an agent for every 100 segments, hopping on the field. With vehicles, see
+// tests/results/speed.py.
 #include <sys/resource.h>
 
 #include <fstream>
@@ -18,6 +19,9 @@ constexpr const char* kSteadyTime = "{duration: 70min, step: 30s}";
 Changes city_of(int segments, const char* time) {
   return {{"network.generate.segments", std::to_string(segments)},
           {"fleet.agents", std::to_string(segments / 100)},
+          {"traffic.model", "field"},
+          {"model.usual", "plain"},
+          {"fleet.motion", "hop"},
           {"time", time}};
 }
 

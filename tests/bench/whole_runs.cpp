@@ -10,7 +10,8 @@ namespace roadsense::bench {
 namespace {
 
 void long_run() {
-  const Measured run = measure("city", {{"time", "{duration: 150000s, step: 30s}"}});
+  const Measured run =
+      measure("city", {{"time", "{duration: 150000s, step: 30s}"}, {"traffic.model", "field"}});
   report("5,000 steps: time of the last tenth over the second", run.step_s[9] / run.step_s[1],
          Bound::at_most, 1.3);
   report("5,000 steps: time over the first 500's",
