@@ -80,8 +80,12 @@ double LocalAgentView::prior_variance(SegmentIndex s) const {
 
 double LocalAgentView::noise_variance(SegmentIndex s) const {
   const double sensor = common_.prior.noise_sd_kmh;
-  const double nugget = learned_ != nullptr ? learned_->nugget_sd_kmh(common_.moments[s]) : common_.moments[s].nugget_sd_kmh;
-  return sensor * sensor + vehicle_.extra_noise_variance + nugget * nugget;
+  const double nugget = learned_ != nullptr ? learned_->nugget_sd_kmh(common_.moments[s])
+                                            : common_.moments[s].nugget_sd_kmh;
+  const double crossing = vehicle_.reads_own_speed ? crossing_variance(common_.prior, s, time_s(),
+                                                                       common_.moments[s].mean_kmh)
+                                                   : 0;
+  return sensor * sensor + vehicle_.extra_noise_variance + crossing + nugget * nugget;
 }
 
 std::vector<double> LocalAgentView::scaled(std::vector<double> block,

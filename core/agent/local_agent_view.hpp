@@ -52,6 +52,8 @@ struct Vehicle {
   const std::vector<AgentView::Teammate>* team = nullptr;
   /// Its policy is a declared yardstick.
   bool sees_truth = false;
+  /// It has found that it reads its own speed, and not that of the traffic around it.
+  bool reads_own_speed = false;
   /// It holds back its broadcasts.
   bool is_silent = false;
   /// Those of this step that have a speed.

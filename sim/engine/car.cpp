@@ -17,6 +17,7 @@ double metres_along(const AgentState& car, const Network& network) {
 void note_drive(Car& car, const std::optional<std::vector<TimedPassage>>& passages) {
   car.to_read.clear();
   if (passages) {
+    car.agent.vehicle.reads_own_speed = true;
     for (const TimedPassage& passage : *passages)
       car.to_read.push_back({passage.segment, passage.speed_kmh});
   } else {

@@ -22,6 +22,7 @@ constexpr double kKmhInMetrePerSecond = 3.6;
 constexpr double kSlowestShare = 0.1;
 /// A slow spell that the map does not foresee costs a driver this much at most, since it passes.
 constexpr double kSlowSpellS = 150;
+constexpr double kWidestJunctionM = 40;
 constexpr int kDraws = 2000;
 
 /// The mean of the prior's correlation over pairs of the route's segments, by their `weights`.
@@ -80,6 +81,20 @@ double RoadTime::quantile_s(double probability) const {
   return time_at_speed_s(length_m_, std::max(speed_.quantile(1 - probability), slowest_kmh_));
 }
 
+double time_in_junctions_s(const Network& network, const Prior& prior,
+                           std::span<const SegmentIndex> route) {
+  double time_s = 0;
+  for (std::size_t i = 1; i < route.size() && !prior.approaches.empty(); ++i) {
+    const Segment& segment = network.segment(route[i]);
+    double drawn_m = distance(network.segment(route[i - 1]).shape.back(), segment.shape.front());
+    for (std::size_t j = 1; j < segment.shape.size(); ++j)
+      drawn_m += distance(segment.shape[j - 1], segment.shape[j]);
+    const double junction_m = std::clamp(drawn_m - segment.length_m, 0.0, kWidestJunctionM);
+    time_s += time_at_speed_s(junction_m, kModel.guess.usual_share * prior.free_flow_kmh[route[i]]);
+  }
+  return time_s;
+}
+
 std::vector<SegmentIndex> quickest_route(const Network& network,
                                          std::span<const SegmentIndex> stops,
                                          const std::function<double(SegmentIndex)>& time_on) {
@@ -122,8 +137,10 @@ RouteTime time_route(const Network& network, const Prior& prior, const Field& fi
       drawn_times_s(roads, mean_correlation(*prior.kernel, route.segments, spreads_s),
                     std::hypot(std::sqrt(luck_variance) / std::max(route.expected_s, 1.0),
                                kModel.junctions.driver_spread));
-  route.low_s = quantile(times_s, 0.025);
-  route.high_s = quantile(times_s, 0.975);
+  const double junctions_s = time_in_junctions_s(network, prior, route.segments);
+  route.expected_s += junctions_s;
+  route.low_s = junctions_s + quantile(times_s, 0.025);
+  route.high_s = junctions_s + quantile(times_s, 0.975);
   return route;
 }
 

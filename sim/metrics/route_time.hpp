@@ -31,6 +31,10 @@ class RoadTime {
   double slowest_kmh_;
 };
 
+/// The time inside the route's junctions, where a network's lengths leave them out, as SUMO's do.
+double time_in_junctions_s(const Network& network, const Prior& prior,
+                           std::span<const SegmentIndex> route);
+
 /// Through `stops` in their order. Throws an InputError that gives the cause alone if none leads
 /// there.
 std::vector<SegmentIndex> quickest_route(const Network& network,

@@ -198,7 +198,7 @@ void TravelScorer::score_real_trips(const Snapshot& step, const FleetKnowledge& 
   for (const TimedTrip& departure : traffic.time_next_trips(kRealTrips)) {
     const auto foretold_s = [&](AgentId holder) {
       const Field map = fleet.speeds(holder, departure.route);
-      double sum_s = 0;
+      double sum_s = time_in_junctions_s(network_, prior_, departure.route);
       for (std::size_t i = 0; i < departure.route.size(); ++i)
         sum_s +=
             RoadTime(network_, prior_, departure.route[i], map.mean[i], map.sd[i]).expected_s();

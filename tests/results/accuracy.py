@@ -59,8 +59,6 @@ def defaults():
         cases = {"default": {}, "stalest": BASELINE}
         if name in RECORDED:
             cases["hop"] = {"fleet.motion": "hop"}
-        else:
-            scenario = scenario | {"traffic": {"incident_rate": 4}}
         found = compare(f"accuracy-{number}", scenario, cases, 10 if name in RECORDED else 5)
         own, stalest = found["default"], found["stalest"]
         hop = found.get("hop", lambda _: float("nan"))

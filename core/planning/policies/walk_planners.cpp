@@ -13,7 +13,7 @@
 namespace roadsense::planning {
 namespace {
 
-/// Goes where the variance is largest.
+/// Goes where a reading removes the most of its own segment's variance.
 class GreedyVariance final : public WalkPlanner {
  public:
   using WalkPlanner::WalkPlanner;
@@ -22,7 +22,8 @@ class GreedyVariance final : public WalkPlanner {
   double utility(const AgentView& agent, SegmentIndex s) override {
     const double variance = variance_left(agent, s);
     if (variance == 0) return 0;
-    return planning_weight(agent, s) * agent.unrest(s) * variance /
+    const double removed = variance * variance / (variance + agent.noise_variance(s));
+    return planning_weight(agent, s) * agent.unrest(s) * removed /
            std::pow(agent.prior_variance(s), kPlanner.utility.revisit_power);
   }
 };

@@ -177,3 +177,10 @@ TEST_CASE("a road's own figures are as worked out by hand") {
   CHECK(std::isnan(roads.congested_s[1]));
   CHECK(log.scored_segments() == 1);
 }
+
+TEST_CASE("the way across a junction counts for a route's time") {
+  const Network network({{"a", "", {{0, 0}, {100, 0}}, 100}, {"b", "", {{120, 0}, {220, 0}}, 100}},
+                        {{0, 1}});
+  const Prior prior{.free_flow_kmh = {48, 48}, .approaches = {{}, {}}};
+  CHECK(time_in_junctions_s(network, prior, std::vector<SegmentIndex>{0, 1}) == Approx(2));
+}
