@@ -195,7 +195,7 @@ struct ModelTuning {
     std::size_t cycles = 2;           ///< A step; each carries news one hop on.
     int repeated_steps = 2;           ///< For which a local summary is sent again.
     float least_lead_share = 0.005F;  ///< Of a district's segments, to ask for it.
-    float least_lead = 0.8F;          ///< In all, to ask at all.
+    float least_lead = 0.55F;          ///< In all, to ask at all.
     std::size_t gained_to_offer = 20;  ///< Summaries, after which it offers again within a step.
   } gossip;
 };

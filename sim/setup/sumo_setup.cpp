@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "core/base/step_time.hpp"
 #include "sim/io/network/formats/sumo_config.hpp"
@@ -36,7 +35,8 @@ bool needs_trips(const Scenario& scenario) {
 }
 
 std::vector<std::string> types_named(const FleetGroup& group, const Setup& setup) {
-  const auto known = std::views::keys(setup.sumo_plan->trips_by_type);
+  std::vector<std::string> known;
+  for (const auto& of_type : setup.sumo_plan->trips_by_type) known.push_back(of_type.first);
   std::vector<std::string> types;
   for (const std::string& wanted : group.types) {
     const std::size_t before = types.size();

@@ -31,10 +31,10 @@ std::vector<HeardSummary> Knowledge::merge_into_table(std::vector<HeardSummary> 
     const SegmentSummary& of = one.summary;
     return std::tuple(districts_->district_of(one.segment), one.segment, of.visited, one.sensor, of.noise, of.lag, of.value);
   });
-  const auto repeats = std::ranges::unique(heard, [](const HeardSummary& a, const HeardSummary& b) {
+  const auto repeats = std::unique(heard.begin(), heard.end(), [](const HeardSummary& a, const HeardSummary& b) {
     return a.segment == b.segment && a.sensor == b.sensor && (is_local(a) ? a.summary.visited == b.summary.visited : a.summary == b.summary);
   });
-  heard.erase(repeats.begin(), repeats.end());
+  heard.erase(repeats, heard.end());
   if (std::exchange(news_tick_, now) != now) news_.clear();
 
   std::vector<HeardSummary> used;

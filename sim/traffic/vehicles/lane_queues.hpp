@@ -6,6 +6,7 @@
 #include <queue>
 #include <span>
 #include <vector>
+#include <tuple>
 
 #include "sim/traffic/vehicles/traffic_plan.hpp"
 
@@ -107,7 +108,7 @@ class LaneQueues {
     double since_s = 0;
     std::uint32_t lane = 0;
 
-    auto operator<=>(const Event&) const = default;
+    bool operator>(const Event& other) const { return std::tie(time_s, since_s, lane) > std::tie(other.time_s, other.since_s, other.lane); }
   };
   struct Room {
     std::uint32_t lane = kNone;
