@@ -156,7 +156,8 @@ void transfer(Stream& stream, Content& content, double sent_s) {
   } else if constexpr (std::is_same_v<Kind, EntryRequest>) {
     stream.compact(content.to);
     transfer_ranges(stream, content.held);
-  } else if constexpr (std::is_same_v<Kind, SegmentSummaries> || std::is_same_v<Kind, SummaryRequest>) {
+  } else if constexpr (std::is_same_v<Kind, SegmentSummaries> ||
+                       std::is_same_v<Kind, SummaryRequest>) {
     comms::transfer_summaries(stream, content);
   } else if constexpr (std::is_same_v<Kind, Closures>) {
     stream.list(content, [&](auto& closure) {
@@ -210,7 +211,8 @@ MessageKind kind_of(const Message::Content& content) {
   const auto* segments = std::get_if<SegmentSummaries>(&content);
   if (segments != nullptr && segments->local.empty() && segments->relayed.empty()) return gossip;
   constexpr std::array<MessageKind, std::variant_size_v<Message::Content>> kinds{
-      summaries, summaries, readings, trails, walks, notes, own_fusion, readings, gossip, gossip, closures, summaries, gossip};
+      summaries, summaries, readings, trails,   walks,     notes, own_fusion,
+      readings,  gossip,    gossip,   closures, summaries, gossip};
   return kinds[content.index()];
 }
 
@@ -285,7 +287,9 @@ bool Codec::is_sound(const Message& message) const {
                [&](const Reading& r) { return r.segment < segments_ && r.noise_variance > 0; });
   }
   if (const auto* summaries = std::get_if<SegmentSummaries>(&message.content)) {
-    const auto is_possible = [&](const PackedSummary& summary) { return summary.segment < segments_; };
+    const auto is_possible = [&](const PackedSummary& summary) {
+      return summary.segment < segments_;
+    };
     return all(summaries->local, is_possible) && all(summaries->relayed, is_possible);
   }
   if (const auto* closures = std::get_if<Closures>(&message.content)) {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <roadsense/policy.hpp>
 #include <variant>
-#include <array>
 
 #include "core/comms/options.hpp"
 #include "core/model/residual.hpp"
@@ -119,8 +119,9 @@ using Closures = std::vector<Closure>;
 /// All that ever passes between agents.
 struct Message {
   /// The order is part of the format.
-  using Content = std::variant<Summary, Increment, RawResiduals, Trail, Walk, Note, FusionNote,
-                               Entries, TableStatus, EntryRequest, Closures, SegmentSummaries, SummaryRequest>;
+  using Content =
+      std::variant<Summary, Increment, RawResiduals, Trail, Walk, Note, FusionNote, Entries,
+                   TableStatus, EntryRequest, Closures, SegmentSummaries, SummaryRequest>;
 
   /// Who made it, whoever relays it.
   AgentId origin = 0;
@@ -131,8 +132,18 @@ struct Message {
 };
 
 /// What the radio's bytes are reported by.
-enum class MessageKind : std::uint8_t { summaries, readings, gossip, own_fusion, trails, walks, notes, closures };
-inline constexpr std::array kMessageKindNames{"summaries", "readings", "gossip", "own_fusion", "trails", "walks", "notes", "closures"};
+enum class MessageKind : std::uint8_t {
+  summaries,
+  readings,
+  gossip,
+  own_fusion,
+  trails,
+  walks,
+  notes,
+  closures
+};
+inline constexpr std::array kMessageKindNames{"summaries", "readings", "gossip", "own_fusion",
+                                              "trails",    "walks",    "notes",  "closures"};
 MessageKind kind_of(const Message::Content& content);
 
 /// A message is decoded once, and all who hear it share it.

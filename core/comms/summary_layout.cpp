@@ -2,7 +2,6 @@
 
 #include <utility>
 
-
 namespace roadsense {
 namespace comms {
 namespace {
@@ -16,7 +15,9 @@ constexpr std::uint8_t kSkips = 0x80;
 constexpr std::uint32_t kLargestAge = 1U << 30U;
 constexpr std::int32_t kLargestPower = 400;
 
-void write_signed(Writer& writer, std::int64_t value) { writer.compact(value < 0 ? -2 * value - 1 : 2 * value); }
+void write_signed(Writer& writer, std::int64_t value) {
+  writer.compact(value < 0 ? -2 * value - 1 : 2 * value);
+}
 
 std::int32_t read_signed(Reader& reader) {
   std::uint32_t code = 0;
@@ -36,7 +37,8 @@ void write_list(Writer& writer, const std::vector<PackedSummary>& summaries) {
   for (const PackedSummary& summary : summaries) {
     const bool is_folded = summary.lag > 0 || summary.readings > 0;
     const std::uint64_t step = summary.segment - std::exchange(before, summary.segment);
-    writer.compact(step << kSummaryFlagBits | (summary.noise != 0 ? kOtherNoise : 0U) | (is_folded ? kFolded : 0U));
+    writer.compact(step << kSummaryFlagBits | (summary.noise != 0 ? kOtherNoise : 0U) |
+                   (is_folded ? kFolded : 0U));
     writer.compact(2 * std::uint64_t{summary.age} + (summary.was_empty ? 1 : 0));
     if (is_folded) {
       writer.compact(summary.lag);
@@ -62,7 +64,8 @@ void read_list(Reader& reader, std::vector<PackedSummary>& summaries) {
     }
     if ((head & kOtherNoise) != 0) summary.noise = read_signed(reader);
     if (summary.has_value()) summary.value = read_signed(reader);
-    reader.require(summary.age < kLargestAge && summary.readings < kLargestPower && summary.noise > -kLargestPower && summary.noise < kLargestPower);
+    reader.require(summary.age < kLargestAge && summary.readings < kLargestPower &&
+                   summary.noise > -kLargestPower && summary.noise < kLargestPower);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "core/comms/byte_stream.hpp"
 #include "core/comms/message.hpp"
 

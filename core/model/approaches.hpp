@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-
 namespace roadsense {
 
 /// What the map says of how a segment's traffic meets the junctions at its ends.
@@ -16,7 +15,8 @@ struct Approach {
   float to_signal_m = 0;
   /// Of its speed between junctions, what is left after the usual delay at them.
   float speed_share = 1;
-  /// The variance that the junctions put on one vehicle's time over it, relative to the squared mean.
+  /// The variance that the junctions put on one vehicle's time over it, relative to the squared
+  /// mean.
   float crossing_variance = 0;
 };
 

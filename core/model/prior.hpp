@@ -4,11 +4,11 @@
 #include <memory>
 #include <vector>
 
+#include "core/model/approaches.hpp"
 #include "core/model/kernels/kernel.hpp"
 #include "core/model/speed_distribution.hpp"
 #include "core/model/support.hpp"
 #include "core/model/tuning.hpp"
-#include "core/model/approaches.hpp"
 
 namespace roadsense {
 

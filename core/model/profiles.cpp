@@ -150,22 +150,32 @@ std::shared_ptr<const Profile> constant_profile(double mean_kmh, double nugget_s
   return timeless_profile({moments(mean_kmh, 1, nugget_sd_kmh, 0)});
 }
 
-std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_flow_kmh, double share, double nugget_sd_kmh, std::span<const Approach> approaches) {
+std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_flow_kmh,
+                                                 double share, double nugget_sd_kmh,
+                                                 std::span<const Approach> approaches) {
   const double reference = median({free_flow_kmh.begin(), free_flow_kmh.end()});
   double mean_share = 0;
-  for (const Approach& approach : approaches) mean_share += approach.speed_share / static_cast<double>(approaches.size());
+  for (const Approach& approach : approaches)
+    mean_share += approach.speed_share / static_cast<double>(approaches.size());
   // Where single vehicles differ much, so do roads, and so do minutes.
   const auto spread = [](const Approach& approach) {
-    return std::lerp(kModel.junctions.calm_share, 1.0, std::min(1.0, std::sqrt(approach.crossing_variance) / kModel.junctions.restless_from));
+    return std::lerp(
+        kModel.junctions.calm_share, 1.0,
+        std::min(1.0, std::sqrt(approach.crossing_variance) / kModel.junctions.restless_from));
   };
   double mean_spread = 0;
-  for (const Approach& approach : approaches) mean_spread += spread(approach) / static_cast<double>(approaches.size());
+  for (const Approach& approach : approaches)
+    mean_spread += spread(approach) / static_cast<double>(approaches.size());
   std::vector<PriorMoments> segments;
   for (std::size_t s = 0; s < free_flow_kmh.size(); ++s) {
     const double free_flow = free_flow_kmh[s];
-    PriorMoments& made = segments.emplace_back(moments(share * free_flow, free_flow / reference * (approaches.empty() ? 1 : spread(approaches[s]) / mean_spread), nugget_sd_kmh, free_flow));
+    PriorMoments& made = segments.emplace_back(moments(
+        share * free_flow,
+        free_flow / reference * (approaches.empty() ? 1 : spread(approaches[s]) / mean_spread),
+        nugget_sd_kmh, free_flow));
     if (approaches.empty()) continue;
-    made.mean_kmh = std::min(made.mean_kmh * approaches[s].speed_share / mean_share, std::max(share, kModel.junctions.clear_share) * free_flow);
+    made.mean_kmh = std::min(made.mean_kmh * approaches[s].speed_share / mean_share,
+                             std::max(share, kModel.junctions.clear_share) * free_flow);
   }
   return std::make_shared<TimelessProfile>(std::move(segments));
 }

@@ -25,9 +25,12 @@ Parameters derive_parameters(const Network& network, std::span<const double> fre
 
 std::shared_ptr<const Profile> constant_profile(double mean_kmh, double nugget_sd_kmh);
 
-/// The mean is a share of free flow, and the scale is free flow over that of a typical segment. With
-/// `approaches`, that share is the average, and roads that end at signals are slower and have a larger scale.
-std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_flow_kmh, double share, double nugget_sd_kmh, std::span<const Approach> approaches = {});
+/// The mean is a share of free flow, and the scale is free flow over that of a typical segment.
+/// With `approaches`, that share is the average, and roads that end at signals are slower and have
+/// a larger scale.
+std::shared_ptr<const Profile> free_flow_profile(std::span<const double> free_flow_kmh,
+                                                 double share, double nugget_sd_kmh,
+                                                 std::span<const Approach> approaches = {});
 
 /// Where a profile's time 0 stands on the clock.
 struct ClockStart {

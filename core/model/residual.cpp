@@ -16,9 +16,11 @@ Reading to_reading(const Prior& prior, const Observation& observation) {
 }
 
 double crossing_variance(const Prior& prior, SegmentIndex s, double time_s, double speed_kmh) {
-  const double relative = std::pow(kModel.junctions.driver_spread, 2) + (prior.approaches.empty() ? 0 : prior.approaches[s].crossing_variance);
+  const double relative = std::pow(kModel.junctions.driver_spread, 2) +
+                          (prior.approaches.empty() ? 0 : prior.approaches[s].crossing_variance);
   const double usual_kmh = prior.profile->at(s, time_s).mean_kmh;
-  return kModel.junctions.crossing_share * relative * usual_kmh * std::max(speed_kmh, kModel.junctions.slowest_share * usual_kmh);
+  return kModel.junctions.crossing_share * relative * usual_kmh *
+         std::max(speed_kmh, kModel.junctions.slowest_share * usual_kmh);
 }
 
 Residual to_residual(const PriorMoments& moments, const Reading& reading) {

@@ -45,14 +45,14 @@ struct ModelTuning {
     Delay signal = {10, 9};
     Delay stop = {5, 4};
     Delay give_way = {2, 2};
-    double turn_s = 1;           ///< Where no road goes straight on, and where none comes straight in.
-    double queue_share = 0.5;    ///< Of a signal's delay, on the road just before its own,
-    double queue_m = 40;         ///< falling by e over this distance.
-    double least_length_m = 30;  ///< A shorter road shares its delay with the one before.
+    double turn_s = 1;  ///< Where no road goes straight on, and where none comes straight in.
+    double queue_share = 0.5;     ///< Of a signal's delay, on the road just before its own,
+    double queue_m = 40;          ///< falling by e over this distance.
+    double least_length_m = 30;   ///< A shorter road shares its delay with the one before.
     double least_sd_s = 0.5;      ///< Between vehicles at any junction, as some turn off.
     double driver_spread = 0.05;  ///< Of single vehicles' speeds on a clear road.
     double clear_share = 0.9;     ///< Of free flow, the most at which a road usually runs.
-    double calm_share = 0.5;      ///< The scale of a road that no junction disturbs, over that of one
+    double calm_share = 0.5;  ///< The scale of a road that no junction disturbs, over that of one
     double restless_from = 0.2;   ///< on which vehicles' times differ by this share or more.
     double crossing_share = 0.6;  ///< Of that scatter; the rest is in the nugget and the mean.
     double slowest_share = 0.2;   ///< Of the usual speed: a slower crossing gains no more weight.
@@ -60,11 +60,11 @@ struct ModelTuning {
 
   /// The spatial correlations.
   struct Kernels {
-    double city_share = 0.12;   ///< Common to all roads, as a rush hour is.
-    double kind_share = 0.16;   ///< Common to the roads of one speed limit.
+    double city_share = 0.12;  ///< Common to all roads, as a rush hour is.
+    double kind_share = 0.16;  ///< Common to the roads of one speed limit.
     constexpr double near_share() const { return 1 - city_share - kind_share; }
     double kind_kmh = 10;       ///< Limits are rounded to this.
-    double own_share = 0.5;    ///< Of the local variance, what no neighbour shares.
+    double own_share = 0.5;     ///< Of the local variance, what no neighbour shares.
     double stop_weight = 0.15;  ///< Of a random walk's stopping, against a usual link.
     double detour = 1.3;        ///< Road length over the straight line.
     /// How many typical links apart two segments lie that differ by the whole range of length,
@@ -135,8 +135,8 @@ struct ModelTuning {
     double growth = 1.7;               ///< and whenever that age has grown by this factor.
     double all_roads_share = 0.8;      ///< The sd of all roads' usual offset, over f's.
     double kind_share = 0.2;           ///< The same for one kind of road.
-    double segment_share = 0.5;  ///< The same for one segment.
-    double delay_share = 0.5;  ///< The sd of the factor on the junctions' delays.
+    double segment_share = 0.5;        ///< The same for one segment.
+    double delay_share = 0.5;          ///< The sd of the factor on the junctions' delays.
     /// An agent that holds entries of more origins takes the lean budget. Its table changes with
     /// most messages, and a sample would hardly hold enough of each sensor to judge it.
     std::size_t many_origins = 128;
@@ -192,9 +192,9 @@ struct ModelTuning {
 
   /// The gossip of `d2fas-district`. A lead is counted in segments that are known in full.
   struct Gossip {
-    std::size_t cycles = 2;           ///< A step; each carries news one hop on.
-    int repeated_steps = 2;           ///< For which a local summary is sent again.
-    float least_lead_share = 0.005F;  ///< Of a district's segments, to ask for it.
+    std::size_t cycles = 2;            ///< A step; each carries news one hop on.
+    int repeated_steps = 2;            ///< For which a local summary is sent again.
+    float least_lead_share = 0.005F;   ///< Of a district's segments, to ask for it.
     float least_lead = 0.55F;          ///< In all, to ask at all.
     std::size_t gained_to_offer = 20;  ///< Summaries, after which it offers again within a step.
   } gossip;

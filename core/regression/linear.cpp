@@ -111,6 +111,7 @@ void solve_lower(const Eigen::Ref<const Matrix>& lower, Eigen::Ref<Matrix> right
   lower.triangularView<Eigen::Lower>().solveInPlace(right);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Eigen writes through a const reference
 void solve_lower_transposed(const Eigen::Ref<const Matrix>& lower, Eigen::Ref<Matrix> right) {
   if (right.size() > 0) lower.transpose().triangularView<Eigen::Upper>().solveInPlace(right);
 }

@@ -28,7 +28,8 @@ std::size_t sort_along_widest(std::span<std::uint32_t> items, const Coordinates&
   std::size_t widest = 0;
   double most = 0;
   for (std::size_t axis = 0; axis < coordinates.axes; ++axis) {
-    for (std::size_t i = 0; i < items.size(); ++i) along[i] = {coordinates.of(items[i], axis), items[i]};
+    for (std::size_t i = 0; i < items.size(); ++i)
+      along[i] = {coordinates.of(items[i], axis), items[i]};
     const auto [low, high] = std::ranges::minmax(along, {}, &Placed::first);
     if (high.first - low.first < most) continue;
     most = high.first - low.first;
@@ -47,7 +48,8 @@ std::vector<std::span<std::uint32_t>> bisect(std::span<std::uint32_t> items, std
   sort_along_widest(items, coordinates);
   const Share first = first_half({items.size(), parts});
   auto runs = bisect(items.first(first.items), first.parts, coordinates, first_half);
-  const auto rest = bisect(items.subspan(first.items), parts - first.parts, coordinates, first_half);
+  const auto rest =
+      bisect(items.subspan(first.items), parts - first.parts, coordinates, first_half);
   runs.insert(runs.end(), rest.begin(), rest.end());
   return runs;
 }

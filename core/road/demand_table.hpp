@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-
 namespace roadsense {
 
 /// An area where trips begin and end, as a network's source names it.

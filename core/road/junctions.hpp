@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-
 namespace roadsense {
 
 /// A signal's fixed-time plan for one turn.
@@ -48,7 +47,9 @@ class JunctionMap {
   std::size_t size() const { return approaches_.size(); }
   std::uint32_t at_end_of(SegmentIndex s) const { return ends_[s]; }
   std::uint32_t at_start_of(SegmentIndex s) const { return starts_[s]; }
-  std::span<const SegmentIndex> approaches(std::uint32_t junction) const { return approaches_[junction]; }
+  std::span<const SegmentIndex> approaches(std::uint32_t junction) const {
+    return approaches_[junction];
+  }
 
   /// Never unknown: where the source is silent, the lesser road gives way. One signal governs all
   /// approaches of its junction, and none stands between the parts of a junction.

@@ -7,7 +7,8 @@
 
 namespace roadsense {
 
-Reach::Reach(const Network& network) : network_(network), leads_in_(network.size()), is_led_to_(network.size()) {
+Reach::Reach(const Network& network)
+    : network_(network), leads_in_(network.size()), is_led_to_(network.size()) {
   const std::vector<SegmentIndex> connected = largest_connected_part(network);
   if (connected.size() < 2) return;
   for (const bool forwards : {true, false}) {

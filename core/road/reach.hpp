@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-
 namespace roadsense {
 
 /// Which segments a vehicle can get to from which. The network must outlive it.

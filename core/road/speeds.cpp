@@ -140,5 +140,4 @@ bool SpeedTable::has_value_in(double from_s, double to_s) const {
   });
 }
 
-
 }  // namespace roadsense

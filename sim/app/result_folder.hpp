@@ -29,7 +29,8 @@ class ResultFolder {
   std::vector<std::string> file_names() const;
   /// Adds `summary.json`, which comes last as it lists the others.
   /// `traffic` is null if the result does not rest on it.
-  void add_summary(std::uint64_t seed, const RunSummary& summary, const TrafficOptions* traffic = nullptr);
+  void add_summary(std::uint64_t seed, const RunSummary& summary,
+                   const TrafficOptions* traffic = nullptr);
   /// Makes the result's files, and moves them into place together.
   void commit();
 

@@ -69,27 +69,27 @@ void Schedule::happen(const Event& event, double time_s) {
       affected_.truth.set_closed(s, closed);
     }
   };
-  std::visit(Overloaded{[&](const event::Close& close) { set_closed(close.segment, true); },
-                        [&](const event::Reopen& reopen) { set_closed(reopen.segment, false); },
-                        [&](const event::Incident& incident) {
-                          for (const SegmentIndex s : roads_named(incident.segment, affected_.map)) {
- affected_.truth.start_incident(s, incident.duration_s, incident.severity);
-}
-},
-                        [&](const event::Fail& fail) { affected_.fleet.fail(fail.agent); },
-                        [&](const event::Join& join) { affected_.fleet.join(join, event.origin); },
-                        [&](const event::Blackout& out) {
-                          affected_.radio.black_out_until(time_s + out.duration_s);
-                        },
-                        [&](const event::Retune& retune) {
-                          RadioOptions& options = affected_.radio.options();
-                          options.range_m = retune.range_m.value_or(options.range_m);
-                          options.loss = retune.loss.value_or(options.loss);
-                        },
-                        [&](const event::SwitchPolicy& change) {
-                          affected_.fleet.switch_policy(change.policy);
-                        }},
-             event.action);
+  std::visit(
+      Overloaded{
+          [&](const event::Close& close) { set_closed(close.segment, true); },
+          [&](const event::Reopen& reopen) { set_closed(reopen.segment, false); },
+          [&](const event::Incident& incident) {
+            for (const SegmentIndex s : roads_named(incident.segment, affected_.map)) {
+              affected_.truth.start_incident(s, incident.duration_s, incident.severity);
+            }
+          },
+          [&](const event::Fail& fail) { affected_.fleet.fail(fail.agent); },
+          [&](const event::Join& join) { affected_.fleet.join(join, event.origin); },
+          [&](const event::Blackout& out) {
+            affected_.radio.black_out_until(time_s + out.duration_s);
+          },
+          [&](const event::Retune& retune) {
+            RadioOptions& options = affected_.radio.options();
+            options.range_m = retune.range_m.value_or(options.range_m);
+            options.loss = retune.loss.value_or(options.loss);
+          },
+          [&](const event::SwitchPolicy& change) { affected_.fleet.switch_policy(change.policy); }},
+      event.action);
 }
 
 }  // namespace roadsense

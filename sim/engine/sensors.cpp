@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 namespace roadsense {
 namespace {
 
@@ -61,7 +60,8 @@ std::vector<Reading> Sensors::report_recorded(Fleet& fleet, AgentId id, Snapshot
   return readings;
 }
 
-std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, const TrafficSource& traffic, Snapshot& step) {
+std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, const TrafficSource& traffic,
+                                                Snapshot& step) {
   const Prior& prior = *setup_.prior;
   std::vector<std::vector<Reading>> readings(fleet.size());
   step.observations.clear();
@@ -87,7 +87,8 @@ std::vector<std::vector<Reading>> Sensors::read(Fleet& fleet, const TrafficSourc
       step.last_visit_s[s] = step.time_s;
       if (speed < 0) speed = 0;
       const bool is_own_speed = std::holds_alternative<double>(wanted.source);
-      const double noise_variance = sensor_variance + (is_own_speed ? crossing_variance(prior, s, step.time_s, speed) : 0);
+      const double noise_variance =
+          sensor_variance + (is_own_speed ? crossing_variance(prior, s, step.time_s, speed) : 0);
       readings[id].push_back({step.time_s, s, speed, noise_variance});
       if (std::isnan(speed)) {
         ++empty_readings_;

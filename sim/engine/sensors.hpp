@@ -10,7 +10,8 @@ class Sensors {
   explicit Sensors(const Setup& setup);
 
   /// Has every live agent read its segments, and notes that in `step`. Returns each one's readings.
-  std::vector<std::vector<Reading>> read(Fleet& fleet, const TrafficSource& traffic, Snapshot& step);
+  std::vector<std::vector<Reading>> read(Fleet& fleet, const TrafficSource& traffic,
+                                         Snapshot& step);
 
   bool budget_spent() const;
   std::size_t observations() const { return observations_; }

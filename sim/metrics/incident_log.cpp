@@ -25,7 +25,8 @@ void IncidentLog::begin(Queue queue, bool generated) {
   ongoing_.push_back({outcomes_.size() - 1, std::move(queue)});
 }
 
-void IncidentLog::follow(const Snapshot& step, const FleetKnowledge& fleet, const TrafficSource& traffic) {
+void IncidentLog::follow(const Snapshot& step, const FleetKnowledge& fleet,
+                         const TrafficSource& traffic) {
   std::erase_if(ongoing_, [&](const Ongoing& incident) {
     const IncidentOutcome& outcome = outcomes_[incident.outcome];
     const bool all_know = !std::isnan(outcome.most_agents_knew_s) &&
@@ -39,24 +40,27 @@ void IncidentLog::follow(const Snapshot& step, const FleetKnowledge& fleet, cons
     for (const Queue::Member& member : incident.queue.members()) {
       const auto found = readings.find(member.segment);
       if (found == readings.end()) continue;
-      if (const auto slowdown = traffic.slowdown(incident.queue, member)) note_sighting(incident, *found->second, *slowdown);
+      if (const auto slowdown = traffic.slowdown(incident.queue, member))
+        note_sighting(incident, *found->second, *slowdown);
     }
     if (!incident.sightings.empty()) note_spread(incident, step, fleet);
   }
 }
 
-void IncidentLog::note_sighting(Ongoing& incident, const Observation& reading, const Slowdown& slowdown) {
+void IncidentLog::note_sighting(Ongoing& incident, const Observation& reading,
+                                const Slowdown& slowdown) {
   IncidentOutcome& outcome = outcomes_[incident.outcome];
   if (incident.sightings.empty()) {
     outcome.seen_s = reading.time_s;
     outcome.seen_by = reading.agent;
     outcome.seen_on = reading.segment;
   }
-  incident.sightings.try_emplace(reading.segment,
-                                 Sighting{reading.time_s, (slowdown.with_kmh + slowdown.without_kmh) / 2});
+  incident.sightings.try_emplace(
+      reading.segment, Sighting{reading.time_s, (slowdown.with_kmh + slowdown.without_kmh) / 2});
 }
 
-void IncidentLog::note_spread(Ongoing& incident, const Snapshot& step, const FleetKnowledge& fleet) {
+void IncidentLog::note_spread(Ongoing& incident, const Snapshot& step,
+                              const FleetKnowledge& fleet) {
   const double time_s = step.time_s;
   IncidentOutcome& outcome = outcomes_[incident.outcome];
   if (fleet.has_stations() && std::isnan(outcome.stations_knew_s) &&

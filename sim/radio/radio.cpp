@@ -13,7 +13,8 @@ constexpr std::size_t kMostLinks = 4000;
 
 /// An agent sends one such message a step.
 bool shows_as_link(const Message& message) {
-  if (const auto* summaries = std::get_if<SegmentSummaries>(&message.content)) return !summaries->local.empty();
+  if (const auto* summaries = std::get_if<SegmentSummaries>(&message.content))
+    return !summaries->local.empty();
   const auto* entries = std::get_if<Entries>(&message.content);
   return entries != nullptr ? !entries->is_answer : std::holds_alternative<Trail>(message.content);
 }

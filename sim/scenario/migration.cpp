@@ -26,7 +26,8 @@ bool was_saved_by_a_run(const Value& scenario) {
 /// so it gains the keys whose defaults have changed since.
 void from_version_1(Value& scenario) {
   if (!was_saved_by_a_run(scenario)) return;
-  if (find_in(scenario, "traffic", "file") == nullptr) state_if_absent(scenario.slot("traffic"), "model", "field");
+  if (find_in(scenario, "traffic", "file") == nullptr)
+    state_if_absent(scenario.slot("traffic"), "model", "field");
   Value& fleet = scenario.slot("fleet");
   bool replays = false;
   for (Value& group :
@@ -47,7 +48,8 @@ void from_version_1(Value& scenario) {
   }
   // Neither release knew of junctions.
   const Value* history = model.find("history");
-  if (model.find("file") == nullptr && (history == nullptr || history->text == "false")) state_if_absent(model, "usual", "plain");
+  if (model.find("file") == nullptr && (history == nullptr || history->text == "false"))
+    state_if_absent(model, "usual", "plain");
   // These were stated even where they had no effect.
   std::erase_if(model.items, [&](const Value& item) {
     return has_no_blocks && (item.key == "window" || (item.key == "support" && item.text == "64"));

@@ -37,10 +37,12 @@ void fill_in(GivenParameters& given, const Parameters& found) {
 std::optional<StudiedHistory> study(const ModelOptions& options, const ModelContext& context,
                                     std::optional<DataSpan>& span, const Warn& warn) {
   if (!options.history && !options.history_from_traffic) return std::nullopt;
-  if (!options.history && context.simulate_history) return study_history(context.simulate_history(), options.mean_kmh, HistoryUse::whole);
+  if (!options.history && context.simulate_history)
+    return study_history(context.simulate_history(), options.mean_kmh, HistoryUse::whole);
   if (!options.history && context.traffic == nullptr) {
     throw options.origin.error(
-        "model.history: 'true' needs a traffic file, or a run in traffic of vehicles; name a file, or give history one of its own");
+        "model.history: 'true' needs a traffic file, or a run in traffic of vehicles; name a file, "
+        "or give history one of its own");
   }
   const SpeedTable own =
       options.history ? read_speeds(*options.history, context.map, warn) : SpeedTable{};
@@ -156,8 +158,11 @@ void learn_from_probes(FittedModel& fitted, std::span<const Observation> probes,
       learn_mean(model, network, probes);
     }
   }
-  const std::vector<Approach> approaches = options.plain_usual_speeds ? std::vector<Approach>() : approaches_of(network, free_flow_of(model, network));
-  const auto batches = probe_batches(probes, network, *profile_of(model, network, context.start, approaches), options.exact);
+  const std::vector<Approach> approaches =
+      options.plain_usual_speeds ? std::vector<Approach>()
+                                 : approaches_of(network, free_flow_of(model, network));
+  const auto batches = probe_batches(
+      probes, network, *profile_of(model, network, context.start, approaches), options.exact);
   // Records cannot tell noise from flicker, so their sum is learned, and the sensor's stated noise
   // is taken out of it.
   GivenParameters given = model.parameters;
@@ -265,15 +270,16 @@ std::vector<double> free_flow_of(const Model& model, const Network& network) {
   return speeds;
 }
 
-std::shared_ptr<const Profile> profile_of(const Model& model, const Network& network,
-                                          Instant start, std::span<const Approach> approaches) {
+std::shared_ptr<const Profile> profile_of(const Model& model, const Network& network, Instant start,
+                                          std::span<const Approach> approaches) {
   const double flicker_sd_kmh = model.parameters.nugget_sd_kmh.value_or(0);
   if (model.history) {
     return history_profile(*model.history, free_flow_of(model, network),
                            {start.seconds, start.dated}, model.mean_kmh, flicker_sd_kmh);
   }
   if (model.mean_kmh) return constant_profile(*model.mean_kmh, flicker_sd_kmh);
-  return free_flow_profile(free_flow_of(model, network), model.free_flow_share, flicker_sd_kmh, approaches);
+  return free_flow_profile(free_flow_of(model, network), model.free_flow_share, flicker_sd_kmh,
+                           approaches);
 }
 
 }  // namespace roadsense

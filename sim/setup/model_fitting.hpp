@@ -26,7 +26,7 @@ FittedModel load_model(const ModelOptions& options, const Network& network, cons
 
 std::vector<double> free_flow_of(const Model& model, const Network& network);
 
-std::shared_ptr<const Profile> profile_of(const Model& model, const Network& network,
-                                          Instant start, std::span<const Approach> approaches);
+std::shared_ptr<const Profile> profile_of(const Model& model, const Network& network, Instant start,
+                                          std::span<const Approach> approaches);
 
 }  // namespace roadsense

@@ -131,7 +131,9 @@ PreparedModel prepare_model(const ModelOptions& options, const ModelContext& con
                               parameters.signal_sd_kmh, parameters.local_sd_kmh);
   prior->free_flow_kmh = free_flow_of(model, network);
   prior->approaches = approaches_of(network, prior->free_flow_kmh);
-  prior->profile = profile_of(model, network, context.start, options.plain_usual_speeds ? std::span<const Approach>() : prior->approaches);
+  prior->profile =
+      profile_of(model, network, context.start,
+                 options.plain_usual_speeds ? std::span<const Approach>() : prior->approaches);
   if (context.frozen) prior->profile = frozen_profile(*prior->profile, network.size());
   if (context.has_support) prior->support = support_of(*prior, options, network, warn);
   prior->districts = options.districts;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
-#include <functional>
 
 #include "core/base/warn.hpp"
 #include "core/model/prior.hpp"

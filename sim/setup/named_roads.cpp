@@ -26,7 +26,9 @@ std::vector<SegmentIndex> roads_named(const SegmentName& name, const RoadMap& ma
       if (std::to_string(stretch.way) == way) add(stretch.segment);
     }
   }
-  if (found.empty()) throw name.origin.error("the network has no segment " + in_quotes(name.id) + ", and no such street or OpenStreetMap way");
+  if (found.empty())
+    throw name.origin.error("the network has no segment " + in_quotes(name.id) +
+                            ", and no such street or OpenStreetMap way");
   // A turn restriction may have given a road a second segment.
   for (const auto& [copy, original] : map.copies) {
     if (const auto s = network.find(original); s && found.contains(*s)) add(copy);
@@ -40,17 +42,20 @@ void tell_of_road_events(const Scenario& scenario, const RoadMap& map, const War
     const auto* incident = std::get_if<event::Incident>(&event.action);
     if (close == nullptr && incident == nullptr) continue;
     if (scenario.traffic.recorded) {
-      warn(close != nullptr
-               ? "recorded traffic cannot react to a closure: it keeps the fleet off the road, and no speed changes"
-               : "recorded traffic cannot react to an incident: a made-up queue is laid over its speeds");
+      warn(close != nullptr ? "recorded traffic cannot react to a closure: it keeps the fleet off "
+                              "the road, and no speed changes"
+                            : "recorded traffic cannot react to an incident: a made-up queue is "
+                              "laid over its speeds");
     }
     const SegmentName& name = close != nullptr ? close->segment : incident->segment;
     if (map.network.find(name.id)) continue;
     const std::vector<SegmentIndex> roads = roads_named(name, map);
     double length_m = 0;
     for (const SegmentIndex s : roads) length_m += map.network.segment(s).length_m;
-    warn(fmt::format("{}: {} matched {} with {:.2f} km, such as {}", close != nullptr ? "close" : "incident", in_quotes(name.id),
-                     counted(roads.size(), "segment"), length_m / 1000, in_quotes(map.network.segment(roads.front()).id)));
+    warn(fmt::format("{}: {} matched {} with {:.2f} km, such as {}",
+                     close != nullptr ? "close" : "incident", in_quotes(name.id),
+                     counted(roads.size(), "segment"), length_m / 1000,
+                     in_quotes(map.network.segment(roads.front()).id)));
   }
 }
 

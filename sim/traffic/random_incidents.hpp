@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-
 namespace roadsense {
 
 struct RandomIncident {
@@ -20,6 +19,7 @@ struct RandomIncident {
 
 /// Those of one period. `rate` counts incidents an hour on a thousand segments, and `risk` has the
 /// running sums of each segment's share of them.
-std::vector<RandomIncident> random_incidents(double rate, std::span<const double> risk, double period_s, Random& random);
+std::vector<RandomIncident> random_incidents(double rate, std::span<const double> risk,
+                                             double period_s, Random& random);
 
 }  // namespace roadsense

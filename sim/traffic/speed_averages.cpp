@@ -16,14 +16,16 @@ void SpeedAverages::note(TrafficTotals totals) {
 }
 
 void SpeedAverages::fill(double time_s, const TrafficTotals& now, std::span<double> speeds_kmh) {
-  while (earlier_.size() > 1 && has_reached(time_s, static_cast<double>(notes_ - earlier_.size() + 1) * step_s_)) {
+  while (earlier_.size() > 1 &&
+         has_reached(time_s, static_cast<double>(notes_ - earlier_.size() + 1) * step_s_)) {
     earlier_.pop_front();
   }
   const TrafficTotals& then = earlier_.front();
   parallel_each(speeds_kmh.size(), [&](std::size_t s) {
     const double metres = std::max(now.metres[s] - then.metres[s], 0.0);
     const double missing_m = std::max(network_.segment(s).length_m - metres, 0.0);
-    speeds_kmh[s] = 3.6 * (metres + missing_m) / (now.seconds[s] - then.seconds[s] + 3.6 * missing_m / empty_kmh_[s]);
+    speeds_kmh[s] = 3.6 * (metres + missing_m) /
+                    (now.seconds[s] - then.seconds[s] + 3.6 * missing_m / empty_kmh_[s]);
   });
 }
 

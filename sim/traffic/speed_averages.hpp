@@ -13,7 +13,8 @@ class SpeedAverages {
  public:
   /// It will be asked at multiples of `step_s`. Where vehicles drove less than a segment's length,
   /// the rest counts at its `empty_kmh`. The network and those speeds must outlive it.
-  SpeedAverages(const Network& network, std::span<const double> empty_kmh, double period_s, double step_s)
+  SpeedAverages(const Network& network, std::span<const double> empty_kmh, double period_s,
+                double step_s)
       : network_(network), empty_kmh_(empty_kmh), period_s_(period_s), step_s_(step_s) {}
 
   /// When it next needs the totals, which is where a period begins.

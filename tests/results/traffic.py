@@ -20,7 +20,7 @@ TOWNS = {
     "Wildau": ("networks/sumo/wildau.net.xml.gz", 2.0),
     "Monaco": ("networks/osm/monaco.osm.gz", 1.5),
     # No constant of the model was chosen on this one.
-    "Campo Grande": ("networks/osm/campo-grande.osm.gz", 1.0),
+    "Berlin-Adlershof": ("/usr/share/sumo/tools/game/DRT/osm.net.xml", 2.0),
 }
 BUSY_VEHICLES = 60
 QUIET = ("--xml-validation", "never", "--no-warnings")

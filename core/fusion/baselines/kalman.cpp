@@ -7,8 +7,8 @@
 
 #include "core/base/step_time.hpp"
 #include "core/fusion/baselines/central.hpp"
-#include "core/fusion/raw/entry_learner.hpp"
 #include "core/fusion/methods.hpp"
+#include "core/fusion/raw/entry_learner.hpp"
 #include "core/model/tuning.hpp"
 #include "core/regression/kalman_filter.hpp"
 

@@ -67,13 +67,16 @@ DistrictMap solve(const LearnedModel& model, std::span<const Residual> residuals
 }
 
 /// Between two lists of residuals. One that is in both has its noise in both.
-Matrix covariance_between(const Prior& prior, std::span<const Residual> rows, std::span<const Residual> columns) {
+Matrix covariance_between(const Prior& prior, std::span<const Residual> rows,
+                          std::span<const Residual> columns) {
   Matrix block = kernel_block(prior, segments_of(rows), segments_of(columns));
   for (Index j = 0; j < block.cols(); ++j) {
     const Residual& column = columns[j];
     block.col(j).array() *= persistences(prior, rows, column.time_s).array();
     for (Index i = 0; i < block.rows(); ++i) {
-      const bool is_same = rows[i].segment == column.segment && rows[i].time_s == column.time_s && rows[i].value == column.value && rows[i].noise_variance == column.noise_variance;
+      const bool is_same = rows[i].segment == column.segment && rows[i].time_s == column.time_s &&
+                           rows[i].value == column.value &&
+                           rows[i].noise_variance == column.noise_variance;
       if (is_same) block(i, j) += column.noise_variance;
     }
   }
@@ -111,8 +114,15 @@ struct DistrictBelief::Group {
   Matrix weights;
 };
 
-DistrictBelief::DistrictBelief(const Districts& districts, DistrictMaps& maps, std::shared_ptr<const HeldData> held, KeyedModel learned, double time_s)
-    : districts_(districts), maps_(maps), held_(std::move(held)), learned_(std::move(learned)), time_s_(time_s), chooser_(districts, *held_, *learned_.model) {}
+DistrictBelief::DistrictBelief(const Districts& districts, DistrictMaps& maps,
+                               std::shared_ptr<const HeldData> held, KeyedModel learned,
+                               double time_s)
+    : districts_(districts),
+      maps_(maps),
+      held_(std::move(held)),
+      learned_(std::move(learned)),
+      time_s_(time_s),
+      chooser_(districts, *held_, *learned_.model) {}
 
 DistrictBelief::~DistrictBelief() = default;
 
@@ -121,10 +131,13 @@ const DistrictMap& DistrictBelief::map_of(std::size_t district) const {
   if (const auto known = known_.find(district); known != known_.end()) return *known->second;
   lock.unlock();
   const DistrictSupport support = chooser_.choose(district);
-  const std::uint64_t key = mix_bits(~district) + held_->key_of(support.segments, support.oldest_s) + mix_bits(learned_.key);
+  const std::uint64_t key = mix_bits(~district) +
+                            held_->key_of(support.segments, support.oldest_s) +
+                            mix_bits(learned_.key);
   const DistrictMap* map = maps_.find(key);
   if (map == nullptr) {
-    map = maps_.keep(key, solve(*learned_.model, chooser_.residuals(support), districts_.members(district)));
+    map = maps_.keep(
+        key, solve(*learned_.model, chooser_.residuals(support), districts_.members(district)));
   }
   lock.lock();
   return *(known_[district] = map);
@@ -146,15 +159,18 @@ std::vector<Estimate> DistrictBelief::estimates(Segments segments) const {
       rho = persistence(prior_, time_s_ - map->time_s);
     }
     const Estimate fitted = map->members[districts_.place_of(s)];
-    estimates[i] = {learned_.model->usual(s) + rho * fitted.mean, std::max(0.0, prior_.kernel->variance(s) - rho * rho * fitted.variance)};
+    estimates[i] = {learned_.model->usual(s) + rho * fitted.mean,
+                    std::max(0.0, prior_.kernel->variance(s) - rho * rho * fitted.variance)};
   }
   return estimates;
 }
 
-std::shared_ptr<const DistrictBelief::Weights> DistrictBelief::weights_of(std::size_t district) const {
+std::shared_ptr<const DistrictBelief::Weights> DistrictBelief::weights_of(
+    std::size_t district) const {
   return weights_.get(district, [&] {
     const Segments members = districts_.members(district);
-    auto weights = std::make_shared<Weights>(Weights{chooser_.residuals(chooser_.choose(district)), Matrix(0, members.size())});
+    auto weights = std::make_shared<Weights>(
+        Weights{chooser_.residuals(chooser_.choose(district)), Matrix(0, members.size())});
     if (weights->residuals.empty()) return weights;
     const Fit fit(prior_, weights->residuals, members);
     weights->of_members = persistence(prior_, time_s_ - fit.time_s) * fit.cross().transpose();
@@ -165,13 +181,16 @@ std::shared_ptr<const DistrictBelief::Weights> DistrictBelief::weights_of(std::s
 
 std::vector<DistrictBelief::Group> DistrictBelief::groups_of(Segments segments) const {
   std::map<std::size_t, std::vector<Index>> by_district;
-  for (Index i = 0; i < std::ssize(segments); ++i) by_district[districts_.district_of(segments[i])].push_back(i);
+  for (Index i = 0; i < std::ssize(segments); ++i)
+    by_district[districts_.district_of(segments[i])].push_back(i);
   std::vector<Group> groups;
   for (auto& [district, places] : by_district) {
     std::shared_ptr<const Weights> weights = weights_of(district);
     if (weights->residuals.empty()) continue;
     Matrix chosen(weights->residuals.size(), places.size());
-    for (Index j = 0; j < chosen.cols(); ++j) chosen.col(j) = weights->of_members.col(static_cast<Index>(districts_.place_of(segments[places[j]])));
+    for (Index j = 0; j < chosen.cols(); ++j)
+      chosen.col(j) =
+          weights->of_members.col(static_cast<Index>(districts_.place_of(segments[places[j]])));
     groups.push_back({std::move(places), std::move(weights), std::move(chosen)});
   }
   return groups;
@@ -190,8 +209,12 @@ std::vector<double> DistrictBelief::covariance(Segments rows, Segments columns) 
     block(group.places, Eigen::indexing::all) -= explained.transpose();
     for (const Group& other : groups) {
       // Within a district, the estimates' covariance is what they explain.
-      block(other.places, group.places) += &other == &group ? Matrix(explained(group.places, Eigen::indexing::all))
-          : Matrix(other.weights.transpose() * Matrix(covariance_between(prior_, other.district->residuals, residuals) * group.weights));
+      block(other.places, group.places) +=
+          &other == &group
+              ? Matrix(explained(group.places, Eigen::indexing::all))
+              : Matrix(other.weights.transpose() *
+                       Matrix(covariance_between(prior_, other.district->residuals, residuals) *
+                              group.weights));
     }
   }
   if (is_square) block = (block + block.transpose()).eval() / 2;
@@ -205,7 +228,8 @@ std::vector<double> DistrictBelief::covariance(Segments rows, Segments columns) 
     const double sd = std::sqrt(of_columns[j].variance);
     for (Index i = 0; i < block.rows(); ++i) {
       const double most = row_sds[i] * sd;
-      block(i, j) = rows[i] == columns[j] ? of_rows[i].variance : std::clamp(block(i, j), -most, most);
+      block(i, j) =
+          rows[i] == columns[j] ? of_rows[i].variance : std::clamp(block(i, j), -most, most);
     }
   }
   return to_list(block);

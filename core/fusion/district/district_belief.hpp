@@ -37,7 +37,8 @@ class DistrictMaps {
 /// exact GP on that district's support set.
 class DistrictBelief final : public Belief {
  public:
-  DistrictBelief(const Districts& districts, DistrictMaps& maps, std::shared_ptr<const HeldData> held, KeyedModel learned, double time_s);
+  DistrictBelief(const Districts& districts, DistrictMaps& maps,
+                 std::shared_ptr<const HeldData> held, KeyedModel learned, double time_s);
   ~DistrictBelief() override;
 
   std::vector<Estimate> estimates(Segments segments) const override;

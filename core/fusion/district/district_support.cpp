@@ -26,10 +26,12 @@ DistrictSupport SupportChooser::choose(std::size_t district) const {
   candidates.reserve(times_s.size());
   for (std::size_t i = 0; i < times_s.size(); ++i) {
     if (std::isinf(times_s[i])) continue;
-    candidates.emplace_back(-sources.log_relevances[i] - 2 * rate * times_s[i], sources.segments[i]);
+    candidates.emplace_back(-sources.log_relevances[i] - 2 * rate * times_s[i],
+                            sources.segments[i]);
   }
   if (const std::size_t most = districts_.most_entries(); candidates.size() > most) {
-    std::nth_element(candidates.begin(), candidates.begin() + static_cast<std::ptrdiff_t>(most), candidates.end());
+    std::nth_element(candidates.begin(), candidates.begin() + static_cast<std::ptrdiff_t>(most),
+                     candidates.end());
     candidates.resize(most);
   }
 
@@ -40,14 +42,17 @@ DistrictSupport SupportChooser::choose(std::size_t district) const {
   if (support.segments.empty()) return support;
   times_s.resize(support.segments.size());
   held_.newest_on(support.segments, times_s);
-  support.oldest_s = std::ranges::max(times_s) - kModel.age.forgotten_after * model_.prior().time_scale_s;
+  support.oldest_s =
+      std::ranges::max(times_s) - kModel.age.forgotten_after * model_.prior().time_scale_s;
   return support;
 }
 
 std::vector<Residual> SupportChooser::residuals(const DistrictSupport& support) const {
   std::vector<Residual> residuals = held_.residuals_of(support.segments, support.oldest_s, model_);
   // A full order, so that the same data give the same bits however they were found.
-  std::ranges::sort(residuals, {}, [](const Residual& r) { return std::tie(r.time_s, r.segment, r.value, r.noise_variance); });
+  std::ranges::sort(residuals, {}, [](const Residual& r) {
+    return std::tie(r.time_s, r.segment, r.value, r.noise_variance);
+  });
   return residuals;
 }
 

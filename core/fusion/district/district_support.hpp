@@ -13,12 +13,14 @@ class HeldData {
   virtual ~HeldData() = default;
 
   /// The time of what it holds on each; minus infinity where that is nothing.
-  virtual void newest_on(std::span<const SegmentIndex> segments, std::span<double> times_s) const = 0;
+  virtual void newest_on(std::span<const SegmentIndex> segments,
+                         std::span<double> times_s) const = 0;
   /// Segments all over the network on which it holds something recent, each once.
   virtual std::vector<SegmentIndex> citywide_sample() const = 0;
   /// Identifies what it holds on those segments from `oldest_s` on, whatever their order.
   virtual std::uint64_t key_of(std::span<const SegmentIndex> segments, double oldest_s) const = 0;
-  virtual std::vector<Residual> residuals_of(std::span<const SegmentIndex> segments, double oldest_s, const LearnedModel& model) const = 0;
+  virtual std::vector<Residual> residuals_of(std::span<const SegmentIndex> segments,
+                                             double oldest_s, const LearnedModel& model) const = 0;
 };
 
 /// The segments that one district's map draws on.

@@ -48,7 +48,8 @@ const Districts::Sources& Districts::sources(std::size_t district) const {
 }
 
 bool Districts::is_source(std::size_t district, SegmentIndex s) const {
-  return std::ranges::binary_search(sources(district).segments, rank_of(s), {}, [&](SegmentIndex source) { return rank_of(source); });
+  return std::ranges::binary_search(sources(district).segments, rank_of(s), {},
+                                    [&](SegmentIndex source) { return rank_of(source); });
 }
 
 std::vector<SegmentIndex> Districts::surroundings(std::size_t district) const {
@@ -83,10 +84,12 @@ Districts::Sources Districts::find_sources(std::size_t district) const {
   }
   std::vector<std::pair<float, SegmentIndex>> found(around.size());
   for (std::size_t i = 0; i < around.size(); ++i) {
-    found[i] = {static_cast<float>(std::log(relevance[i] / kernel_.variance(around[i]))), around[i]};
+    found[i] = {static_cast<float>(std::log(relevance[i] / kernel_.variance(around[i]))),
+                around[i]};
   }
   const std::size_t count = std::min(most_sources_, found.size());
-  std::ranges::nth_element(found, found.begin() + static_cast<std::ptrdiff_t>(count), std::greater());
+  std::ranges::nth_element(found, found.begin() + static_cast<std::ptrdiff_t>(count),
+                           std::greater());
   found.resize(count);
   std::ranges::sort(found, {}, [&](const auto& source) { return rank_of(source.second); });
   Sources sources;

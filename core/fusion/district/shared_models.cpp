@@ -9,7 +9,8 @@ namespace roadsense::fusion {
 
 double last_learning_s(double oldest_s, double time_s) {
   double last_s = std::floor(time_s / kHourS) * kHourS;
-  for (double age_s = kModel.learning.first_after_s; oldest_s + age_s <= time_s; age_s *= kModel.learning.growth) {
+  for (double age_s = kModel.learning.first_after_s; oldest_s + age_s <= time_s;
+       age_s *= kModel.learning.growth) {
     last_s = std::max(last_s, oldest_s + age_s);
   }
   return last_s;
@@ -20,8 +21,12 @@ SharedModels::SharedModels(const FusionSetting& setting)
       prior_(setting.prior),
       common_(std::make_shared<LearnedModel>(network_, prior_)) {}
 
-KeyedModel SharedModels::learn(std::uint64_t key, const std::function<std::vector<Observation>()>& sample, const LearningBudget& budget) {
-  const auto anew = [&] { return std::make_shared<const LearnedModel>(network_, prior_, sample(), budget); };
+KeyedModel SharedModels::learn(std::uint64_t key,
+                               const std::function<std::vector<Observation>()>& sample,
+                               const LearningBudget& budget) {
+  const auto anew = [&] {
+    return std::make_shared<const LearnedModel>(network_, prior_, sample(), budget);
+  };
   return {models_[current_].get(key, [&] { return models_[1 - current_].get(key, anew); }), key};
 }
 

@@ -25,8 +25,8 @@ struct KeyedModel {
   std::uint64_t key = 0;
 };
 
-/// An agent learns at moments that grow ever rarer after its oldest reading, and on every full hour.
-/// This is the last of them up to `time_s`.
+/// An agent learns at moments that grow ever rarer after its oldest reading, and on every full
+/// hour. This is the last of them up to `time_s`.
 double last_learning_s(double oldest_s, double time_s);
 
 /// The models of a fleet that learns while driving. Agents with the same sample share the work.
@@ -38,7 +38,8 @@ class SharedModels {
   bool learns() const { return prior_.learning != nullptr; }
   KeyedModel common() const { return {common_}; }
   /// `key` identifies the sample and the budget. Any number of threads may ask.
-  KeyedModel learn(std::uint64_t key, const std::function<std::vector<Observation>()>& sample, const LearningBudget& budget);
+  KeyedModel learn(std::uint64_t key, const std::function<std::vector<Observation>()>& sample,
+                   const LearningBudget& budget);
   /// Forgets the models that were not asked for in the step that has ended.
   void next_step();
 

@@ -54,7 +54,8 @@ KeyedModel EntryLearner::model_from(const EntryTable& table, double time_s) {
   for (const EntryRange& range : held) {
     key += hash_of(range.origin, range.end) - hash_of(range.origin, range.first);
   }
-  return models_.learn(key, [&] { return sample_of(held, budget.readings); }, budget);
+  return models_.learn(
+      key, [&] { return sample_of(held, budget.readings); }, budget);
 }
 
 void EntryLearner::keep_settled(std::vector<EntryRange>& held, double time_s) const {
@@ -77,7 +78,7 @@ void EntryLearner::keep_settled(std::vector<EntryRange>& held, double time_s) co
 
 /// Every origin gives the same share of its entries: half its newest, half spread over the rest.
 std::vector<Observation> EntryLearner::sample_of(const std::vector<EntryRange>& held,
-                                            std::size_t most) const {
+                                                 std::size_t most) const {
   const std::size_t total = count_of(held);
   std::vector<Observation> sample;
   for (auto first = held.begin(); first != held.end();) {

@@ -7,13 +7,14 @@
 
 namespace roadsense::fusion {
 
-/// Learning while driving, from single readings. A model follows from the time and the entries held,
-/// and from nothing else. It draws only on entries made before the last moment of learning, so that
-/// agents seldom need a new one.
+/// Learning while driving, from single readings. A model follows from the time and the entries
+/// held, and from nothing else. It draws only on entries made before the last moment of learning,
+/// so that agents seldom need a new one.
 class EntryLearner {
  public:
   /// The log, and the setting's network and prior, must outlive it.
-  EntryLearner(const FusionSetting& setting, const EntryLog& log) : log_(log), is_offline_(setting.step_s == 0), models_(setting) {}
+  EntryLearner(const FusionSetting& setting, const EntryLog& log)
+      : log_(log), is_offline_(setting.step_s == 0), models_(setting) {}
 
   /// Any number of threads may ask.
   KeyedModel model_from(const EntryTable& table, double time_s);

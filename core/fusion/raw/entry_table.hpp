@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/comms/sequence_set.hpp"
-#include "core/fusion/raw/entry_log.hpp"
 #include "core/fusion/district/shared_models.hpp"
+#include "core/fusion/raw/entry_log.hpp"
 
 namespace roadsense::fusion {
 

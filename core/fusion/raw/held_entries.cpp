@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 namespace roadsense::fusion {
 namespace {
 
@@ -49,12 +48,16 @@ class Fold {
 
 }  // namespace
 
-bool HeldEntries::is_usable(const Entry& entry) const { return table->holds(entry) && !std::isnan(entry.reading.speed_kmh); }
+bool HeldEntries::is_usable(const Entry& entry) const {
+  return table->holds(entry) && !std::isnan(entry.reading.speed_kmh);
+}
 
-void HeldEntries::newest_on(std::span<const SegmentIndex> segments, std::span<double> times_s) const {
+void HeldEntries::newest_on(std::span<const SegmentIndex> segments,
+                            std::span<double> times_s) const {
   for (std::size_t i = 0; i < segments.size(); ++i) {
     const std::span<const Entry> entries = log_.on(segments[i]);
-    const auto newest = std::find_if(entries.rbegin(), entries.rend(), [&](const Entry& entry) { return is_usable(entry); });
+    const auto newest = std::find_if(entries.rbegin(), entries.rend(),
+                                     [&](const Entry& entry) { return is_usable(entry); });
     times_s[i] = newest == entries.rend() ? -kForever : newest->reading.time_s;
   }
 }
@@ -77,7 +80,8 @@ std::vector<SegmentIndex> HeldEntries::citywide_sample() const {
   return sample;
 }
 
-std::vector<const Entry*> HeldEntries::entries_on(std::span<const SegmentIndex> segments, double oldest_s) const {
+std::vector<const Entry*> HeldEntries::entries_on(std::span<const SegmentIndex> segments,
+                                                  double oldest_s) const {
   std::vector<const Entry*> entries;
   entries.reserve(4 * segments.size());
   for (const SegmentIndex s : segments) {
@@ -90,12 +94,16 @@ std::vector<const Entry*> HeldEntries::entries_on(std::span<const SegmentIndex> 
 
 std::uint64_t HeldEntries::key_of(std::span<const SegmentIndex> segments, double oldest_s) const {
   std::uint64_t key = 0;
-  for (const Entry* entry : entries_on(segments, oldest_s)) key += hash_of(entry->origin, entry->number);
+  for (const Entry* entry : entries_on(segments, oldest_s))
+    key += hash_of(entry->origin, entry->number);
   return key;
 }
 
-std::vector<Residual> HeldEntries::residuals_of(std::span<const SegmentIndex> segments, double oldest_s, const LearnedModel& model) const {
-  const auto residual_of = [&](const Entry* entry) { return model.residual(entry->origin, entry->reading); };
+std::vector<Residual> HeldEntries::residuals_of(std::span<const SegmentIndex> segments,
+                                                double oldest_s, const LearnedModel& model) const {
+  const auto residual_of = [&](const Entry* entry) {
+    return model.residual(entry->origin, entry->reading);
+  };
   const std::vector<const Entry*> entries = entries_on(segments, oldest_s);
   const bool folds = entries.size() > most_entries_;
   std::vector<Residual> residuals;
@@ -103,7 +111,8 @@ std::vector<Residual> HeldEntries::residuals_of(std::span<const SegmentIndex> se
   for (auto entry = entries.begin(); entry != entries.end();) {
     const SegmentIndex s = (*entry)->reading.segment;
     Fold fold(model, residual_of(*entry++));
-    for (; folds && entry != entries.end() && (*entry)->reading.segment == s; ++entry) fold.add(residual_of(*entry));
+    for (; folds && entry != entries.end() && (*entry)->reading.segment == s; ++entry)
+      fold.add(residual_of(*entry));
     residuals.push_back(fold.result());
   }
   return residuals;

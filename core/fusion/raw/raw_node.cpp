@@ -6,11 +6,11 @@
 
 #include "core/base/step_time.hpp"
 #include "core/fusion/district/district_belief.hpp"
-#include "core/fusion/raw/packing.hpp"
 #include "core/fusion/methods.hpp"
-#include "core/model/tuning.hpp"
 #include "core/fusion/raw/entry_learner.hpp"
 #include "core/fusion/raw/held_entries.hpp"
+#include "core/fusion/raw/packing.hpp"
+#include "core/model/tuning.hpp"
 
 namespace roadsense::fusion {
 namespace {
@@ -104,7 +104,9 @@ class RawFleet final : public FleetFusion {
       KeyedModel learned = learner_.model_from(*table, time_s);
       const std::scoped_lock lock(indexing_);
       if (!std::exchange(is_indexed_, true)) log.index();
-      return std::make_shared<DistrictBelief>(districts_, maps_, std::make_shared<HeldEntries>(log, table, districts_.most_entries()), std::move(learned), time_s);
+      return std::make_shared<DistrictBelief>(
+          districts_, maps_, std::make_shared<HeldEntries>(log, table, districts_.most_entries()),
+          std::move(learned), time_s);
     });
   }
 

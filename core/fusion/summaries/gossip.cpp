@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 
-
 namespace roadsense::fusion {
 namespace {
 
@@ -54,7 +53,8 @@ std::vector<DistrictDigest> Gossip::digests(const SummaryTable& table, Tick now)
   if (parts == 0) return digests;
   const std::size_t part = static_cast<std::uint32_t>(now) % parts;
   for (std::size_t i = part * rows.size() / parts; i < (part + 1) * rows.size() / parts; ++i) {
-    const float mean = table.known(rows[i].district, now) / static_cast<float>(rows[i].summary->members.size());
+    const float mean =
+        table.known(rows[i].district, now) / static_cast<float>(rows[i].summary->members.size());
     digests.push_back({rows[i].district, static_cast<std::uint8_t>(DistrictDigest::kFull * mean)});
   }
   return digests;
@@ -71,11 +71,13 @@ float Gossip::lead_in(const DistrictDigest& digest, const SummaryTable& table, T
 float Gossip::lead(const Message& offer, const SummaryTable& table) const {
   const Tick sent = rules_.tick_of(offer.time_s);
   float sum = 0;
-  for (const DistrictDigest& digest : std::get<SegmentSummaries>(offer.content).digests) sum += lead_in(digest, table, sent);
+  for (const DistrictDigest& digest : std::get<SegmentSummaries>(offer.content).digests)
+    sum += lead_in(digest, table, sent);
   return sum > kModel.gossip.least_lead ? sum : 0;
 }
 
-std::optional<SummaryRequest> Gossip::request(const Message& offer, const SummaryTable& table, Tick now, std::size_t room) const {
+std::optional<SummaryRequest> Gossip::request(const Message& offer, const SummaryTable& table,
+                                              Tick now, std::size_t room) const {
   std::vector<std::pair<float, std::uint32_t>> leads;
   for (const DistrictDigest& digest : std::get<SegmentSummaries>(offer.content).digests) {
     const float lead = lead_in(digest, table, rules_.tick_of(offer.time_s));
@@ -87,7 +89,8 @@ std::optional<SummaryRequest> Gossip::request(const Message& offer, const Summar
   for (const auto& [lead, district] : leads) {
     SummaryRequest::District asked{district};
     if (const DistrictSummary* held = table.find(district)) {
-      for (std::size_t place = 0; place < held->members.size(); ++place) put_level(asked.levels, place, level_of(rules_.known(held->members[place], now)));
+      for (std::size_t place = 0; place < held->members.size(); ++place)
+        put_level(asked.levels, place, level_of(rules_.known(held->members[place], now)));
     }
     // Most of a budget is kept for answers.
     bytes += 3 + asked.levels.size();
@@ -98,17 +101,21 @@ std::optional<SummaryRequest> Gossip::request(const Message& offer, const Summar
   return request;
 }
 
-std::vector<PackedSummary> Gossip::answer(std::span<const SharedMessage> requests, const SummaryTable& table, Tick now, std::size_t room) const {
+std::vector<PackedSummary> Gossip::answer(std::span<const SharedMessage> requests,
+                                          const SummaryTable& table, Tick now,
+                                          std::size_t room) const {
   std::vector<std::pair<SegmentIndex, double>> gains;
   for (const SharedMessage& message : requests) {
     const Tick sent = rules_.tick_of(message->time_s);
-    for (const SummaryRequest::District& asked : std::get<SummaryRequest>(message->content).districts) {
+    for (const SummaryRequest::District& asked :
+         std::get<SummaryRequest>(message->content).districts) {
       const DistrictSummary* held = table.find(asked.district);
       for (std::size_t place = 0; held != nullptr && place < held->members.size(); ++place) {
         const float known = rules_.known(held->members[place], sent);
         const unsigned theirs = level_in(asked.levels, place);
         if (known <= known_at(theirs + 1)) continue;
-        gains.emplace_back(districts_.members(asked.district)[place], known - known_at(theirs + 0.5));
+        gains.emplace_back(districts_.members(asked.district)[place],
+                           known - known_at(theirs + 0.5));
       }
     }
   }
@@ -119,7 +126,8 @@ std::vector<PackedSummary> Gossip::answer(std::span<const SharedMessage> request
     utilities.back().first += gain;
   }
   if (const std::size_t most = summaries_within(room); utilities.size() > most) {
-    for (auto& [utility, s] : utilities) utility *= std::pow(prior_.profile->at(s, rules_.time_of(now)).scale, 2);
+    for (auto& [utility, s] : utilities)
+      utility *= std::pow(prior_.profile->at(s, rules_.time_of(now)).scale, 2);
     std::ranges::sort(utilities, std::greater());
     utilities.resize(most);
   }

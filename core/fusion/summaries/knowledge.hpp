@@ -21,7 +21,10 @@ struct HeardSummary {
 class Knowledge {
  public:
   Knowledge(const Districts& districts, const SummaryRules& rules, KeyedModel model)
-      : districts_(&districts), rules_(&rules), table_(districts, rules), model_(std::move(model)) {}
+      : districts_(&districts),
+        rules_(&rules),
+        table_(districts, rules),
+        model_(std::move(model)) {}
 
   const SummaryTable& table() const { return table_; }
   const KeyedModel& model() const { return model_; }

@@ -55,9 +55,12 @@ class SummaryRules {
   SegmentSummary add(const SegmentSummary& a, const SegmentSummary& b) const;
   /// Of two that may have any readings in common. If one is of a single tick after all that the
   /// other contains, they are folded together. Otherwise the more precise one wins.
-  SegmentSummary merge(SegmentIndex s, const SegmentSummary& held, const SegmentSummary& heard, const LearnedModel& model) const;
-  /// Whether `newer` differs from `held` by far more than their errors and the time between them allow.
-  bool is_surprise(SegmentIndex s, const SegmentSummary& held, const SegmentSummary& newer, const LearnedModel& model) const;
+  SegmentSummary merge(SegmentIndex s, const SegmentSummary& held, const SegmentSummary& heard,
+                       const LearnedModel& model) const;
+  /// Whether `newer` differs from `held` by far more than their errors and the time between them
+  /// allow.
+  bool is_surprise(SegmentIndex s, const SegmentSummary& held, const SegmentSummary& newer,
+                   const LearnedModel& model) const;
 
   /// From 0 to 1: about how much of its segment's variance it explains at `now`. Gossip goes by
   /// this, so it is by the common prior, on which all agents agree.
@@ -70,7 +73,8 @@ class SummaryRules {
   SegmentSummary unpack(const PackedSummary& packed, Tick sent) const;
 
  private:
-  SegmentSummary fold(SegmentIndex s, const SegmentSummary& older, const SegmentSummary& newer, const LearnedModel& model) const;
+  SegmentSummary fold(SegmentIndex s, const SegmentSummary& older, const SegmentSummary& newer,
+                      const LearnedModel& model) const;
 
   const Prior& prior_;
   double tick_s_;

@@ -9,14 +9,17 @@ namespace roadsense::fusion {
 
 std::uint64_t hash_of(SegmentIndex s, const SegmentSummary& summary) {
   const auto pair = [](auto high, auto low) {
-    return std::uint64_t{std::bit_cast<std::uint32_t>(high)} << 32U | std::bit_cast<std::uint32_t>(low);
+    return std::uint64_t{std::bit_cast<std::uint32_t>(high)} << 32U |
+           std::bit_cast<std::uint32_t>(low);
   };
-  return mix_bits(mix_bits(mix_bits(pair(s, summary.visited)) + pair(summary.lag, summary.value)) + pair(summary.share, summary.noise));
+  return mix_bits(mix_bits(mix_bits(pair(s, summary.visited)) + pair(summary.lag, summary.value)) +
+                  pair(summary.share, summary.noise));
 }
 
 const DistrictSummary* SummaryTable::find(std::size_t district) const {
   // A table that lacks no earlier district has it in its own place.
-  if (district < rows_.size() && rows_[district].district == district) return rows_[district].summary.get();
+  if (district < rows_.size() && rows_[district].district == district)
+    return rows_[district].summary.get();
   const auto row = std::ranges::lower_bound(rows_, district, {}, &Row::district);
   return row != rows_.end() && row->district == district ? row->summary.get() : nullptr;
 }
@@ -28,13 +31,15 @@ SegmentSummary SummaryTable::at(SegmentIndex s) const {
 
 float SummaryTable::known(std::size_t district, Tick now) const {
   const DistrictSummary* summary = find(district);
-  return summary != nullptr ? summary->known * rules_->fading(std::int64_t{now} - summary->visited) : 0;
+  return summary != nullptr ? summary->known * rules_->fading(std::int64_t{now} - summary->visited)
+                            : 0;
 }
 
 void SummaryTable::replace(std::uint32_t district, std::vector<SegmentSummary> members) {
   auto summary = std::make_shared<DistrictSummary>(DistrictSummary{std::move(members)});
   summary->visited = std::ranges::max(summary->members, {}, &SegmentSummary::visited).visited;
-  for (const SegmentSummary& member : summary->members) summary->known += rules_->known(member, summary->visited);
+  for (const SegmentSummary& member : summary->members)
+    summary->known += rules_->known(member, summary->visited);
   auto row = std::ranges::lower_bound(rows_, district, {}, &Row::district);
   if (row == rows_.end() || row->district != district) row = rows_.insert(row, {district});
   row->summary = std::move(summary);
@@ -45,16 +50,20 @@ void SummaryTable::for_each_on(std::span<const SegmentIndex> segments, Visit vis
   std::size_t last = districts_->size();
   const DistrictSummary* district = nullptr;
   for (std::size_t i = 0; i < segments.size(); ++i) {
-    if (districts_->district_of(segments[i]) != last) district = find(last = districts_->district_of(segments[i]));
+    if (districts_->district_of(segments[i]) != last)
+      district = find(last = districts_->district_of(segments[i]));
     if (district == nullptr) continue;
     const SegmentSummary& summary = district->members[districts_->place_of(segments[i])];
     if (summary.has_value()) visit(i, summary);
   }
 }
 
-void SummaryTable::newest_on(std::span<const SegmentIndex> segments, std::span<double> times_s) const {
+void SummaryTable::newest_on(std::span<const SegmentIndex> segments,
+                             std::span<double> times_s) const {
   std::ranges::fill(times_s, -kForever);
-  for_each_on(segments, [&](std::size_t i, const SegmentSummary& summary) { times_s[i] = rules_->time_of(summary.visited - double{summary.lag}); });
+  for_each_on(segments, [&](std::size_t i, const SegmentSummary& summary) {
+    times_s[i] = rules_->time_of(summary.visited - double{summary.lag});
+  });
 }
 
 std::vector<SegmentIndex> SummaryTable::citywide_sample() const {
@@ -67,22 +76,30 @@ std::vector<SegmentIndex> SummaryTable::citywide_sample() const {
     const std::size_t parts = kModel.district.citywide_sample / count;
     for (std::size_t part = 0; part < parts; ++part) {
       const SegmentSummary* newest = nullptr;
-      for (std::size_t place = part * members.size() / parts; place < (part + 1) * members.size() / parts; ++place) {
-        if (members[place].has_value() && (newest == nullptr || members[place].visited > newest->visited)) newest = &members[place];
+      for (std::size_t place = part * members.size() / parts;
+           place < (part + 1) * members.size() / parts; ++place) {
+        if (members[place].has_value() &&
+            (newest == nullptr || members[place].visited > newest->visited))
+          newest = &members[place];
       }
-      if (newest != nullptr) sample.push_back(districts_->members(row.district)[newest - members.data()]);
+      if (newest != nullptr)
+        sample.push_back(districts_->members(row.district)[newest - members.data()]);
     }
   }
   return sample;
 }
 
-std::uint64_t SummaryTable::key_of(std::span<const SegmentIndex> segments, double /*oldest_s*/) const {
+std::uint64_t SummaryTable::key_of(std::span<const SegmentIndex> segments,
+                                   double /*oldest_s*/) const {
   std::uint64_t key = 0;
-  for_each_on(segments, [&](std::size_t i, const SegmentSummary& summary) { key += hash_of(segments[i], summary); });
+  for_each_on(segments, [&](std::size_t i, const SegmentSummary& summary) {
+    key += hash_of(segments[i], summary);
+  });
   return key;
 }
 
-std::vector<Residual> SummaryTable::residuals_of(std::span<const SegmentIndex> segments, double oldest_s, const LearnedModel& model) const {
+std::vector<Residual> SummaryTable::residuals_of(std::span<const SegmentIndex> segments,
+                                                 double oldest_s, const LearnedModel& model) const {
   std::vector<Residual> residuals;
   residuals.reserve(segments.size());
   for_each_on(segments, [&](std::size_t i, const SegmentSummary& summary) {

@@ -27,7 +27,8 @@ class SummaryTable final : public HeldData {
     std::shared_ptr<const DistrictSummary> summary;
   };
 
-  SummaryTable(const Districts& districts, const SummaryRules& rules) : districts_(&districts), rules_(&rules) {}
+  SummaryTable(const Districts& districts, const SummaryRules& rules)
+      : districts_(&districts), rules_(&rules) {}
 
   /// In rising order.
   std::span<const Row> rows() const { return rows_; }
@@ -41,7 +42,8 @@ class SummaryTable final : public HeldData {
   void newest_on(std::span<const SegmentIndex> segments, std::span<double> times_s) const override;
   std::vector<SegmentIndex> citywide_sample() const override;
   std::uint64_t key_of(std::span<const SegmentIndex> segments, double oldest_s) const override;
-  std::vector<Residual> residuals_of(std::span<const SegmentIndex> segments, double oldest_s, const LearnedModel& model) const override;
+  std::vector<Residual> residuals_of(std::span<const SegmentIndex> segments, double oldest_s,
+                                     const LearnedModel& model) const override;
 
  private:
   /// Calls `visit(place in segments, summary)` for those that have a value.

@@ -31,18 +31,24 @@ Smoothing even_smoothing(double width_s) {
   return smoothing;
 }
 
-std::size_t Calendar::part_of_day(std::size_t row) const { return slots_[row].before % kSlotsPerDay * Smoothing().size() / kSlotsPerDay; }
+std::size_t Calendar::part_of_day(std::size_t row) const {
+  return slots_[row].before % kSlotsPerDay * Smoothing().size() / kSlotsPerDay;
+}
 
-Calendar::Calendar(const CrossValidationResiduals& past, const Smoothing& smoothing, double half_life_s)
+Calendar::Calendar(const CrossValidationResiduals& past, const Smoothing& smoothing,
+                   double half_life_s)
     : blur_(kSlotsPerDay, kSlotsPerDay) {
   blur_ =
       Eigen::MatrixXf::NullaryExpr(kSlotsPerDay, kSlotsPerDay, [&](Eigen::Index i, Eigen::Index j) {
-        const double apart = std::remainder((i - j) * kSlotSeconds, kDayS) / smoothing[j * smoothing.size() / kSlotsPerDay];
+        const double apart = std::remainder((i - j) * kSlotSeconds, kDayS) /
+                             smoothing[j * smoothing.size() / kSlotsPerDay];
         return std::abs(apart) > 4 ? 0 : static_cast<float>(std::exp(-apart * apart / 2));
       });
   for (auto column : blur_.colwise()) column /= column.sum();
   for (const double time_s : past.speeds.times_s) {
-    weights_.push_back(static_cast<float>(past.interval_s / kSlotSeconds * std::exp2((time_s - past.speeds.times_s.back()) / half_life_s)));
+    weights_.push_back(
+        static_cast<float>(past.interval_s / kSlotSeconds *
+                           std::exp2((time_s - past.speeds.times_s.back()) / half_life_s)));
     slots_.emplace_back(time_s + past.interval_s / 2, past.speeds.dated);
   }
 }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <vector>
-#include <cmath>
 #include <array>
+#include <cmath>
+#include <vector>
 
 #include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
@@ -37,7 +37,8 @@ Smoothing even_smoothing(double width_s);
 class Calendar {
  public:
   /// A row counts half as much for each `half_life_s` that it lies before the last.
-  Calendar(const CrossValidationResiduals& past, const Smoothing& smoothing, double half_life_s = HUGE_VAL);
+  Calendar(const CrossValidationResiduals& past, const Smoothing& smoothing,
+           double half_life_s = HUGE_VAL);
 
   /// Of the table's rows from `first` up to `end`.
   SlotTally tally(const Eigen::Ref<const Eigen::ArrayXXf>& values, std::size_t first,
@@ -61,7 +62,8 @@ Eigen::ArrayXXf other_kind(const Eigen::ArrayXXf& slots);
 /// Each slot's mean, shrunk towards the other kind of day, the segment's mean and `overall_kmh`.
 Eigen::ArrayXXf usual_speeds(const SlotTally& speeds, float overall_kmh, float any_day_weight);
 
-/// Which rows of a history count, how the older ones fade, and how much the usual speed is smoothed.
+/// Which rows of a history count, how the older ones fade, and how much the usual speed is
+/// smoothed.
 struct HistorySpan {
   std::size_t first_row = 0;
   double half_life_s = HUGE_VAL;

@@ -25,12 +25,15 @@ class Correlation {
     double local = 0;
   };
   /// The same for the whole kernel.
-  virtual void fill_covariance(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, Variances variances, std::span<double> out) const;
+  virtual void fill_covariance(std::span<const SegmentIndex> rows,
+                               std::span<const SegmentIndex> columns, Variances variances,
+                               std::span<double> out) const;
   /// For learning: c among `segments`, and its derivative by the log of the length scale.
   virtual void fill_with_slope(std::span<const SegmentIndex> segments, std::span<double> values,
                                std::span<double> slopes) const = 0;
   /// Adds `variance` times the local term's correlation.
-  virtual void add_local(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, double variance, std::span<double> out) const;
+  virtual void add_local(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
+                         double variance, std::span<double> out) const;
 };
 
 /// One kind of correlation on one network, at any length scale.

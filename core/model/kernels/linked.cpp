@@ -1,5 +1,6 @@
-// The default kernel. Filling its matrices tops a run's profile, so it works in single precision, in
-// one pass. Each segment keeps a share of its variance to itself, which leaves room for that rounding.
+// The default kernel. Filling its matrices tops a run's profile, so it works in single precision,
+// in one pass. Each segment keeps a share of its variance to itself, which leaves room for that
+// rounding.
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
@@ -7,9 +8,9 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 #include <vector>
-#include <stdexcept>
 
 #include "core/base/parallel.hpp"
 #include "core/model/kernels/correlation.hpp"
@@ -108,7 +109,9 @@ std::vector<std::vector<Visit>> overlaps_of(const Network& network) {
       }
     }
     std::erase_if(all, [](const Visit& other) { return other.weight < kLeastOverlap; });
-    for (Visit& other : all) other.weight = other.segment == s ? 1 : static_cast<float>(1 - kModel.kernel.own_share) * other.weight;
+    for (Visit& other : all)
+      other.weight =
+          other.segment == s ? 1 : static_cast<float>(1 - kModel.kernel.own_share) * other.weight;
     overlaps[s].assign(all.begin(), all.end());
   });
   return overlaps;
@@ -127,29 +130,38 @@ struct LinkedRoads {
 class Linked final : public Correlation {
  public:
   Linked(std::shared_ptr<const LinkedRoads> roads, double length_scale_m)
-      : roads_(std::move(roads)), rate_(static_cast<float>(0.5 / (length_scale_m * length_scale_m))) {}
+      : roads_(std::move(roads)),
+        rate_(static_cast<float>(0.5 / (length_scale_m * length_scale_m))) {}
 
   std::size_t size() const override { return roads_->places.size(); }
 
-  void fill(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, std::span<double> out) const override {
+  void fill(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
+            std::span<double> out) const override {
     fill_covariance(rows, columns, {1, 0}, out);
   }
 
-  void fill_covariance(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, Variances variances, std::span<double> out) const override {
-    for_each_strip(rows, columns, [&](std::size_t entry, Eigen::Index count, const Floats& values, const Floats& /*slopes*/) {
-      store(values, variances.signal, count, &out[entry]);
-    });
+  void fill_covariance(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
+                       Variances variances, std::span<double> out) const override {
+    for_each_strip(
+        rows, columns,
+        [&](std::size_t entry, Eigen::Index count, const Floats& values, const Floats& /*slopes*/) {
+          store(values, variances.signal, count, &out[entry]);
+        });
     if (variances.local > 0) add_local(rows, columns, variances.local, out);
   }
 
-  void fill_with_slope(std::span<const SegmentIndex> segments, std::span<double> values, std::span<double> slopes) const override {
-    for_each_strip(segments, segments, [&](std::size_t entry, Eigen::Index count, const Floats& of_values, const Floats& of_slopes) {
-      store(of_values, 1, count, &values[entry]);
-      store(of_slopes, 1, count, &slopes[entry]);
-    });
+  void fill_with_slope(std::span<const SegmentIndex> segments, std::span<double> values,
+                       std::span<double> slopes) const override {
+    for_each_strip(segments, segments,
+                   [&](std::size_t entry, Eigen::Index count, const Floats& of_values,
+                       const Floats& of_slopes) {
+                     store(of_values, 1, count, &values[entry]);
+                     store(of_slopes, 1, count, &slopes[entry]);
+                   });
   }
 
-  void add_local(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, double variance, std::span<double> out) const override {
+  void add_local(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
+                 double variance, std::span<double> out) const override {
     // For each segment, its last row, counted from 1. Between calls all are 0.
     thread_local std::vector<std::uint32_t> marks;
     if (marks.size() < size()) marks.resize(size());
@@ -160,10 +172,13 @@ class Linked final : public Correlation {
     bool repeats = false;
     for (std::size_t i = 0; i < rows.size(); ++i) repeats = repeats || last_row[rows[i]] != i + 1;
     for (std::size_t j = 0; j < columns.size(); ++j) {
-      for (const Visit& other : roads_->overlaps[columns[j]]) weights[last_row[other.segment]] = other.weight;
-      for (std::size_t i = 0; repeats && i < rows.size(); ++i) weights[i + 1] = weights[last_row[rows[i]]];
+      for (const Visit& other : roads_->overlaps[columns[j]])
+        weights[last_row[other.segment]] = other.weight;
+      for (std::size_t i = 0; repeats && i < rows.size(); ++i)
+        weights[i + 1] = weights[last_row[rows[i]]];
       double* const column = &out[j * rows.size()];
-      for (std::size_t i = 0; i < rows.size(); ++i) column[i] += variance * std::exchange(weights[i + 1], 0.0F);
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        column[i] += variance * std::exchange(weights[i + 1], 0.0F);
     }
     for (const SegmentIndex s : rows) last_row[s] = 0;
   }
@@ -180,7 +195,8 @@ class Linked final : public Correlation {
   /// Calls `take(first entry, count, values, slopes)` for runs of rows in each column. Runs are
   /// padded to one length, so that an entry's bits do not depend on its place in the block.
   template <typename Take>
-  [[gnu::flatten]] void for_each_strip(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns, Take take) const {
+  [[gnu::flatten]] void for_each_strip(std::span<const SegmentIndex> rows,
+                                       std::span<const SegmentIndex> columns, Take take) const {
     constexpr auto kNear = static_cast<float>(kModel.kernel.near_share());
     constexpr auto kKind = static_cast<float>(kModel.kernel.kind_share);
     // Beyond this the exponential is below the rounding of the shared terms.
@@ -189,18 +205,21 @@ class Linked final : public Correlation {
     for (std::size_t first = 0; first < rows.size(); first += kFloatLanes) {
       const auto count = std::min<Eigen::Index>(kFloatLanes, std::ssize(rows.subspan(first)));
       for (Eigen::Index i = 0; i < kFloatLanes; ++i) {
-        points.row(i) = Eigen::Array<float, 1, kAxes + 1>::Map(roads_->places[rows[first + std::min(i, count - 1)]].data());
+        points.row(i) = Eigen::Array<float, 1, kAxes + 1>::Map(
+            roads_->places[rows[first + std::min(i, count - 1)]].data());
       }
       for (std::size_t j = 0; j < columns.size(); ++j) {
         const auto& place = roads_->places[columns[j]];
         Floats power = Floats::Zero();
 #pragma GCC unroll 10
-        for (Eigen::Index axis = 0; axis < Eigen::Index{kAxes}; ++axis) power += (points.col(axis) - place[axis]).square();
+        for (Eigen::Index axis = 0; axis < Eigen::Index{kAxes}; ++axis)
+          power += (points.col(axis) - place[axis]).square();
         power = (rate_ * power).min(kLargestPower);
         const Floats near = (-power).exp();
         // Kinds are whole numbers, so this is 1 or 0, and unlike a comparison it is vectorised.
         const Floats differs = (points.col(kAxes) - place[kAxes]).abs().min(1.0F);
-        take(first + j * rows.size(), count, 1 - kNear * (1 - near) - kKind * differs, 2 * kNear * near * power);
+        take(first + j * rows.size(), count, 1 - kNear * (1 - near) - kKind * differs,
+             2 * kNear * near * power);
       }
     }
   }

@@ -11,7 +11,8 @@ namespace {
 
 class Relational final : public Correlation {
  public:
-  Relational(std::shared_ptr<const Correlation> near, std::shared_ptr<const std::vector<double>> kinds)
+  Relational(std::shared_ptr<const Correlation> near,
+             std::shared_ptr<const std::vector<double>> kinds)
       : near_(std::move(near)), kinds_(std::move(kinds)) {}
 
   std::size_t size() const override { return near_->size(); }
@@ -38,7 +39,8 @@ class Relational final : public Correlation {
     for (std::size_t j = 0; j < columns.size(); ++j) {
       // Kinds are whole numbers, so this is 1 or 0, and unlike a comparison it is vectorised.
       const auto differs = (row_kinds - (*kinds_)[columns[j]]).abs().min(1.0);
-      block.col(j) = 1 - kModel.kernel.near_share() * (1 - block.col(j)) - kModel.kernel.kind_share * differs;
+      block.col(j) =
+          1 - kModel.kernel.near_share() * (1 - block.col(j)) - kModel.kernel.kind_share * differs;
     }
   }
 
@@ -51,10 +53,15 @@ class Relational final : public Correlation {
 CorrelationFamily relational(const Network& network, bool exact) {
   const auto kinds = std::make_shared<std::vector<double>>();
   for (const Segment& segment : network.segments()) kinds->push_back(road_kind(segment));
-  const auto near = squared_exponential(std::make_shared<Embedding>(embed_relations(network, exact)));
-  return [=](double length_scale_m) { return std::make_shared<Relational>(near(length_scale_m), kinds); };
+  const auto near =
+      squared_exponential(std::make_shared<Embedding>(embed_relations(network, exact)));
+  return [=](double length_scale_m) {
+    return std::make_shared<Relational>(near(length_scale_m), kinds);
+  };
 }
 
-double road_kind(const Segment& segment) { return std::round(segment.speed_limit_kmh.value_or(0) / kModel.kernel.kind_kmh); }
+double road_kind(const Segment& segment) {
+  return std::round(segment.speed_limit_kmh.value_or(0) / kModel.kernel.kind_kmh);
+}
 
 }  // namespace roadsense

@@ -56,16 +56,14 @@ LearnedModel::LearnedModel(const Network& network, const Prior& common,
     if (!learning.usual_speeds) return;
     usual_speeds_.reset();
     const std::vector<Residual> residuals = residuals_of(sample);
-    usual_speeds_.emplace(learning.kinds->of(network, common))
-        .learn_kinds(prior_, residuals);
+    usual_speeds_.emplace(learning.kinds->of(network, common)).learn_kinds(prior_, residuals);
   };
 
   learn_kinds();
   faults_ = cross_check(batches_of(sample, budget.batch_size),
                         *learning.correlation(parameters_.length_scale_m), parameters_);
   if (!faults_.empty()) learn_kinds();
-  if (!is_complete(learning.fixed))
-    learn_parameters(batches_of(sample, budget.batch_size), budget);
+  if (!is_complete(learning.fixed)) learn_parameters(batches_of(sample, budget.batch_size), budget);
   if (usual_speeds_ && prior_.time_scale_s != kForever) {
     std::vector<Residual> residuals = residuals_of(sample);
     for (Residual& residual : residuals) residual.value += usual(residual.segment);

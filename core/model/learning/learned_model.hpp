@@ -48,7 +48,9 @@ class LearnedModel {
 
   /// For its sensor's fault.
   Reading corrected(AgentId origin, Reading reading) const;
-  double nugget_sd_kmh(const PriorMoments& common) const { return nugget_factor_ * common.nugget_sd_kmh; }
+  double nugget_sd_kmh(const PriorMoments& common) const {
+    return nugget_factor_ * common.nugget_sd_kmh;
+  }
   /// Of the reading corrected for its sensor's fault, from the learned usual speed.
   Residual residual(AgentId origin, const Reading& reading) const;
   /// What to add to a posterior mean of those residuals, to get the common prior's process f.

@@ -127,7 +127,9 @@ SensorFaults cross_check(std::span<const Batch> batches, const Correlation& corr
   for (const Batch& batch : batches) {
     for (const Sample& sample : batch.samples) counts[sample.origin] += 1;
   }
-  std::erase_if(counts, [](const auto& of) { return of.first == kNoSensor || of.second < kModel.faults.fewest_readings; });
+  std::erase_if(counts, [](const auto& of) {
+    return of.first == kNoSensor || of.second < kModel.faults.fewest_readings;
+  });
   if (counts.size() < kFewestSensors) return {};
 
   std::vector<Eigen::MatrixXd> inverses;

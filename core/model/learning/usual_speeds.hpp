@@ -32,8 +32,9 @@ class RoadKinds {
 /// By how much each segment usually runs above the prior mean, in the units of the process f.
 class UsualSpeeds {
  public:
-  /// One for all roads; those of class, speed limit, length, lanes, turns out and turns in; those of
-  /// control, a signal ahead, going straight on and coming straight in, each by shortness; and the delay's.
+  /// One for all roads; those of class, speed limit, length, lanes, turns out and turns in; those
+  /// of control, a signal ahead, going straight on and coming straight in, each by shortness; and
+  /// the delay's.
   static constexpr std::size_t kEffects = 1 + 8 + 14 + 7 + 3 + 4 + 4 + 3 * (6 + 3 + 2 + 2) + 1;
 
   /// Nothing is learned yet. `kinds` must outlive it.

@@ -42,7 +42,8 @@ EarlierBelief::EarlierBelief(const AgentView& agent, const Walk& walk, std::size
 EarlierBelief::Removed EarlierBelief::removed_by(const AgentView& now,
                                                  std::vector<CreditedReading> readings) const {
   const std::size_t size = segments_.size();
-  std::stable_partition(readings.begin(), readings.end(), [&](const CreditedReading& reading) { return reading.agent != now.id(); });
+  std::stable_partition(readings.begin(), readings.end(),
+                        [&](const CreditedReading& reading) { return reading.agent != now.id(); });
   Walk read(readings.size());
   std::ranges::transform(readings, read.begin(), &CreditedReading::segment);
   std::vector<double> shrinkage(size);

@@ -47,7 +47,7 @@ std::vector<Line> stretches_in(Line coast, const Bounds& frame) {
   const auto outside = [&](Point p) { return !frame.holds(p); };
   if (is_ring(coast)) {
     coast.pop_back();
-    std::ranges::rotate(coast, std::ranges::find_if(coast, outside));
+    std::rotate(coast.begin(), std::ranges::find_if(coast, outside), coast.end());
     coast.push_back(coast.front());
   }
   const auto crossing = [&](Point in, Point out) {

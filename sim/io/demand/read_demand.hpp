@@ -14,6 +14,7 @@ struct DemandFile {
 
 /// A table of trips, a table of flows between zones, or TNTP's. Of `options`, only those for times
 /// count.
-DemandFile read_demand(const std::filesystem::path& file, const TableOptions& options, const RoadMap& map, const Warn& warn);
+DemandFile read_demand(const std::filesystem::path& file, const TableOptions& options,
+                       const RoadMap& map, const Warn& warn);
 
 }  // namespace roadsense

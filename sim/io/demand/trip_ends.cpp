@@ -1,7 +1,5 @@
 #include "sim/io/demand/trip_ends.hpp"
 
-
-
 namespace roadsense {
 TripEnds::TripEnds(const RoadMap& map) : map_(map), segments_(map), reach_(map.network) {
   for (std::size_t i = 0; i < map.zones.size(); ++i) zone_ids_.add(map.zones[i].id, i);
@@ -18,7 +16,8 @@ std::optional<TripEnd> TripEnds::zone(const std::string& id) {
     }
     return roads;
   };
-  if (is_new) zones_.push_back({roads_of(map_.zones[*place].exits), roads_of(map_.zones[*place].entries)});
+  if (is_new)
+    zones_.push_back({roads_of(map_.zones[*place].exits), roads_of(map_.zones[*place].entries)});
   return entry->second;
 }
 

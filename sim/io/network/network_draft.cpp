@@ -224,8 +224,10 @@ void Junctions::list_zones(NetworkDraft& draft) const {
   }
   for (const Ends& road : ends_) {
     const std::string& id = draft.segments[road.segment].id;
-    for (auto [zone, end] = exit_of.equal_range(road.from); zone != end; ++zone) draft.zones[zone->second].exits.push_back(id);
-    for (auto [zone, end] = entry_of.equal_range(road.to); zone != end; ++zone) draft.zones[zone->second].entries.push_back(id);
+    for (auto [zone, end] = exit_of.equal_range(road.from); zone != end; ++zone)
+      draft.zones[zone->second].exits.push_back(id);
+    for (auto [zone, end] = entry_of.equal_range(road.to); zone != end; ++zone)
+      draft.zones[zone->second].entries.push_back(id);
   }
 }
 
@@ -278,7 +280,9 @@ RoadMap finish_network(NetworkDraft draft, const NetworkOptions& options) {
           std::move(draft.left_out_ids),
           std::move(draft.osm_stretches),
           std::move(draft.copies),
-          std::move(draft.bus_ways), std::move(draft.zones), std::move(draft.turns)};
+          std::move(draft.bus_ways),
+          std::move(draft.zones),
+          std::move(draft.turns)};
 }
 
 }  // namespace roadsense

@@ -54,7 +54,9 @@ class Junctions {
   }
   /// Trips from that zone may start at the junction, or trips to it end there.
   void add_zone_exit(const std::string& zone, Id junction) { zones_[zone].exits.insert(junction); }
-  void add_zone_entry(const std::string& zone, Id junction) { zones_[zone].entries.insert(junction); }
+  void add_zone_entry(const std::string& zone, Id junction) {
+    zones_[zone].entries.insert(junction);
+  }
   void link(NetworkDraft& draft) const;
 
  private:

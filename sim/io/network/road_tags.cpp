@@ -174,7 +174,9 @@ Road read_road(const Tags& tags) {
 
 Control control_of(std::string_view kind) {
   const std::string word = lower_case(trim(kind));
-  if (is_one_of(word, {"traffic_signals", "signal", "signals", "signal_with_rtor", "traffic_light"})) return Control::signal;
+  if (is_one_of(word,
+                {"traffic_signals", "signal", "signals", "signal_with_rtor", "traffic_light"}))
+    return Control::signal;
   if (is_one_of(word, {"stop", "4_stop", "stop_2_way", "stop_4_way"})) return Control::stop;
   if (is_one_of(word, {"give_way", "yield"})) return Control::give_way;
   if (is_one_of(word, {"mini_roundabout", "equal"})) return Control::equal;

@@ -21,6 +21,7 @@ struct TrafficSign {
 TrafficSign read_sign(const Tags& node);
 
 /// What the signs along a segment say of its end. `signs` go with `shape`, which is in degrees.
-Control control_at_end(std::span<const TrafficSign> signs, std::span<const Point> shape, TrafficSign::Facing direction, bool is_one_way);
+Control control_at_end(std::span<const TrafficSign> signs, std::span<const Point> shape,
+                       TrafficSign::Facing direction, bool is_one_way);
 
 }  // namespace roadsense

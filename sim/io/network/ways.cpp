@@ -90,8 +90,11 @@ class WayCutter {
     if (ids_ == WholeWayIds::labelled) {
       std::vector<TrafficSign> signs(piece.size());
       std::ranges::transform(piece, signs.begin(), &Vertex::sign);
-      const auto direction = &side == &way.road.forward ? TrafficSign::Facing::forward : TrafficSign::Facing::backward;
-      segment.control = std::max(segment.control, control_at_end(signs, segment.shape, direction, way.road.forward.open != way.road.backward.open));
+      const auto direction =
+          &side == &way.road.forward ? TrafficSign::Facing::forward : TrafficSign::Facing::backward;
+      segment.control = std::max(segment.control,
+                                 control_at_end(signs, segment.shape, direction,
+                                                way.road.forward.open != way.road.backward.open));
       OsmStretch& stretch =
           draft_.osm_stretches.emplace_back(OsmStretch{segment.id, std::stoll(way.id)});
       for (const Vertex& vertex : piece) stretch.nodes.push_back(vertex.label);

@@ -51,7 +51,8 @@ class UseCaseCall {
     for (const auto& [key, values] : arguments) {
       const auto option = nb::cast<std::string>(key);
       const auto argument = std::ranges::find(command.arguments, option, &Argument::name);
-      if (argument == command.arguments.end()) throw InputError(std::string(name).append(" has no option ").append(option));
+      if (argument == command.arguments.end())
+        throw InputError(std::string(name).append(" has no option ").append(option));
       try {
         std::visit(SetArgument{nb::borrow<nb::list>(values)}, argument->target);
       } catch (const InputError& fault) {

@@ -11,6 +11,13 @@
 namespace roadsense {
 namespace {
 
+/// Of a list in the order of its segments.
+template <typename Item>
+std::span<const Item> those_on(const std::vector<Item>& items, SegmentIndex s) {
+  return {std::ranges::lower_bound(items, s, {}, &Item::segment),
+          std::ranges::upper_bound(items, s, {}, &Item::segment)};
+}
+
 constexpr double kVehicleLengthM = 4.6;
 constexpr double kVehicleWidthM = 1.9;
 /// At which a queue moves up behind a vehicle that has left.
@@ -75,8 +82,7 @@ RoadTraffic::RoadTraffic(const TrafficView& view, const Network& network, Segmen
   std::uint32_t lane = 0;
   // How far a vehicle may have come, for the one ahead of it.
   double room = 1;
-  for (const auto& stay :
-       std::ranges::equal_range(view.stays, s, {}, &TrafficView::Stay::segment)) {
+  for (const auto& stay : those_on(view.stays, s)) {
     if (std::exchange(lane, stay.lane) != stay.lane) room = 1;
     if (time_s < stay.entered_s) continue;
     double share = 1 + kCreepMPerS * (time_s - stay.left_s) / length_m;
@@ -87,8 +93,7 @@ RoadTraffic::RoadTraffic(const TrafficView& view, const Network& network, Segmen
     }
     room = std::min(share - roadsense::vehicles::kJamSpacingM / length_m, 1.0);
   }
-  for (const auto& green :
-       std::ranges::equal_range(view.greens, s, {}, &TrafficView::Green::segment)) {
+  for (const auto& green : those_on(view.greens, s)) {
     const bool is_red = time_s < green.from_s || time_s >= green.until_s + TrafficView::kAmberS;
     light = std::max(light, is_red                   ? Light::red
                             : time_s < green.until_s ? Light::green

@@ -15,7 +15,8 @@ Binding incident(Incident& o) {
   const Keys rows{
       {"segment", segment(o.segment), "A segment, a street or an OpenStreetMap way."},
       {"duration", quantity(o.duration_s, kDuration), "How long."},
-      {"severity", quantity(o.severity, kShare), "The share of its capacity and speed that the road loses."},
+      {"severity", quantity(o.severity, kShare),
+       "The share of its capacity and speed that the road loses."},
   };
   return block(rows, "segment").then([&o](const Entry& entry) {
     if (o.segment.id.empty()) throw entry.error("needs a 'segment'");

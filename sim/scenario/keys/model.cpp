@@ -65,7 +65,8 @@ Binding districts(DistrictOptions& o) {
 Binding model(ModelOptions& o, std::span<const Registry::KernelEntry> kernels) {
   const Keys rows{
       {"history", history(o), "True for the traffic's own past, or another file."},
-      {"usual", choice(o.plain_usual_speeds, kUsualSpeeds), "How history and junctions become usual speeds."},
+      {"usual", choice(o.plain_usual_speeds, kUsualSpeeds),
+       "How history and junctions become usual speeds."},
       {"file", path(o.file), "A model saved by fit."},
       {"kernel", kernel(o, kernels), "How segments' speeds go together."},
       {"mean", quantity(o.mean_kmh, kSpeed), "The prior mean."},

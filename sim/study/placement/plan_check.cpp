@@ -63,8 +63,8 @@ class Trial {
     std::vector<Residual> readings;
     readings.reserve(sites_.size());
     for (const SegmentIndex s : sites_) {
-      const double speed_kmh = step.traffic.detector_kmh(s) +
-                               best_sensor_noise_kmh(setup_.scenario) * noise_.normal();
+      const double speed_kmh =
+          step.traffic.detector_kmh(s) + best_sensor_noise_kmh(setup_.scenario) * noise_.normal();
       readings.push_back(to_residual(prior, {step.time_s, s, speed_kmh < 0 ? 0 : speed_kmh,
                                              prior.noise_sd_kmh * prior.noise_sd_kmh}));
     }

@@ -29,7 +29,9 @@ std::vector<SegmentColumn> segment_columns(const Setup& setup, const SegmentOutc
           {"agent_bias_kmh", of(all.agent_bias_kmh)},
           {"rmse_kmh", of(all.rmse_kmh)},
           {"bias_kmh", of(all.bias_kmh)},
-          {"congested_s", of(all.congested_s)}, {"vehicles", of(all.vehicles)}, {"true_speed_kmh", of(all.true_speed_kmh)}};
+          {"congested_s", of(all.congested_s)},
+          {"vehicles", of(all.vehicles)},
+          {"true_speed_kmh", of(all.true_speed_kmh)}};
 }
 
 void add_segment_files(ResultFiles& files, const Setup& setup, const RunSummary& summary) {

@@ -113,8 +113,10 @@ const std::vector<double>& GeneratedTraffic::surge(std::int64_t period) {
 std::vector<Queue> GeneratedTraffic::incidents_in(std::int64_t period) const {
   std::vector<Queue> queues;
   Random random(seed_, "incidents", static_cast<std::uint64_t>(period));
-  for (const RandomIncident& drawn : random_incidents(incident_rate_, risk_, kIncidentPeriodS, random)) {
-    queues.emplace_back(network_, drawn.segment, period * kIncidentPeriodS + drawn.after_s, drawn.duration_s, drawn.severity);
+  for (const RandomIncident& drawn :
+       random_incidents(incident_rate_, risk_, kIncidentPeriodS, random)) {
+    queues.emplace_back(network_, drawn.segment, period * kIncidentPeriodS + drawn.after_s,
+                        drawn.duration_s, drawn.severity);
   }
   return queues;
 }

@@ -5,8 +5,8 @@
 #include <functional>
 #include <queue>
 #include <span>
-#include <vector>
 #include <tuple>
+#include <vector>
 
 #include "sim/traffic/vehicles/traffic_plan.hpp"
 
@@ -108,7 +108,9 @@ class LaneQueues {
     double since_s = 0;
     std::uint32_t lane = 0;
 
-    bool operator>(const Event& other) const { return std::tie(time_s, since_s, lane) > std::tie(other.time_s, other.since_s, other.lane); }
+    bool operator>(const Event& other) const {
+      return std::tie(time_s, since_s, lane) > std::tie(other.time_s, other.since_s, other.lane);
+    }
   };
   struct Room {
     std::uint32_t lane = kNone;

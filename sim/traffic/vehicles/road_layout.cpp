@@ -41,9 +41,13 @@ Road road_of(const Segment& segment, double unstated_limit_kmh) {
   const double crossing_s = is_short ? road.slowest_s : free_s;
   road.places = static_cast<std::uint32_t>(std::max(
       1.0, std::round((crossing_s + road.wave_s) / road.headway_s + (is_short ? 0.5 : 0))));
-  // Whoever waits for that room starts from a stand, and would otherwise leave a gap behind the queue.
-  const double starting_s = unhindered_s(road.length_m, kStartingSpeed, road.cruise, road.cruise) - free_s;
-  if (!is_short) road.wave_s = static_cast<float>(std::max<double>(road.wave_s - starting_s, road.length_m / road.cruise));
+  // Whoever waits for that room starts from a stand, and would otherwise leave a gap behind the
+  // queue.
+  const double starting_s =
+      unhindered_s(road.length_m, kStartingSpeed, road.cruise, road.cruise) - free_s;
+  if (!is_short)
+    road.wave_s =
+        static_cast<float>(std::max<double>(road.wave_s - starting_s, road.length_m / road.cruise));
   return road;
 }
 

@@ -29,7 +29,10 @@ std::vector<Message> one_of_each_kind() {
        Entries{{{2, 5, 7}, {300, 0, 1}}, {{30, 9, 41.5, 9}, {47.25, 1, NAN, 9}, {60, 2, 3, 4}}}},
       {9, 60, TableStatus{0xFFFF'FFFF'FFFF'FFFF, 300}},
       {kFirstStation, 60, EntryRequest{4, {{1, 0, 200}, {1, 205, 206}}}},
-      {11, 60, SegmentSummaries{{{2, 0, false, 0, -40}, {2, 1, true}}, {{1, 300, true, 7, 900, -3, 5}}, {{0, 127}, {1, 0}, {400, 3}}}},
+      {11, 60,
+       SegmentSummaries{{{2, 0, false, 0, -40}, {2, 1, true}},
+                        {{1, 300, true, 7, 900, -3, 5}},
+                        {{0, 127}, {1, 0}, {400, 3}}}},
       {12, 60, SummaryRequest{kFirstStation, {{3, {255, 0, 7}}, {0, {}}}}},
       {10, 60, Closures{{30, 4, true}}},
       {7, 60, FusionNote{{1, {}, {-INFINITY}}}}};

@@ -31,7 +31,8 @@ double least_variance_ratio(Trial& fleet, Trial& exact) {
   const Map bound = exact.maps().front();
   double least = INFINITY;
   for (const Map& map : fleet.maps()) {
-    for (std::size_t s = 0; s < map.size(); ++s) least = std::min(least, map[s].variance / bound[s].variance);
+    for (std::size_t s = 0; s < map.size(); ++s)
+      least = std::min(least, map[s].variance / bound[s].variance);
   }
   return least;
 }
@@ -51,7 +52,9 @@ TEST_CASE("fresh summaries add up to the exact GP, but for their rounding on the
     Trial exact(town, {"full", 40});
     for (int step = 0; step < (time_scale_s == kForever ? 10 : 1); ++step) {
       Readings readings(40);
-      for (auto& own : readings) own = {{step * kTickS, static_cast<SegmentIndex>(town.random.below(30)), 0.25 * std::round(32 * town.random.normal()), 4}};
+      for (auto& own : readings)
+        own = {{step * kTickS, static_cast<SegmentIndex>(town.random.below(30)),
+                0.25 * std::round(32 * town.random.normal()), 4}};
       fleet.step(readings, step * kTickS);
       exact.step(readings, step * kTickS);
     }
@@ -63,9 +66,10 @@ TEST_CASE("no order, repetition or partition of messages makes a car surer than 
   for (std::uint64_t seed = 1; seed <= 60; ++seed) {
     CAPTURE(seed);
     const std::size_t agents = 2 + seed % 9;
-    Town town = town_of_districts(seed, {.time_scale_s = std::array{300.0, 900.0, 7200.0, kForever}[seed % 4],
-                                         .local_sd = std::array{0.5, 3.0, 8.0}[seed % 3],
-                                         .length_scale_m = std::array{50.0, 200.0, 400.0, 1000.0, 5000.0}[seed % 5]});
+    Town town = town_of_districts(
+        seed, {.time_scale_s = std::array{300.0, 900.0, 7200.0, kForever}[seed % 4],
+               .local_sd = std::array{0.5, 3.0, 8.0}[seed % 3],
+               .length_scale_m = std::array{50.0, 200.0, 400.0, 1000.0, 5000.0}[seed % 5]});
     Random& random = town.random;
     const double loss = seed % 7 == 0 ? 0 : random.uniform();
     const double noise_variance = seed % 2 == 0 ? 4 : 100;
@@ -78,7 +82,9 @@ TEST_CASE("no order, repetition or partition of messages makes a car surer than 
       fleet.step(readings, step * kTickS, [&](const SharedMessage& message, AgentId to) {
         earlier.push_back(message);
         if (random.uniform() < 0.3) fleet.nodes[to]->hear(earlier[random.below(earlier.size())]);
-        if (random.uniform() < 0.3) fleet.nodes[to]->hear(earlier[earlier.size() - 1 - random.below(std::min<std::size_t>(earlier.size(), 30))]);
+        if (random.uniform() < 0.3)
+          fleet.nodes[to]->hear(earlier[earlier.size() - 1 -
+                                        random.below(std::min<std::size_t>(earlier.size(), 30))]);
         return message->origin % parts == to % parts && random.uniform() >= loss;
       });
       exact.step(readings, step * kTickS);
@@ -108,17 +114,21 @@ TEST_CASE("summaries travel with a car, and heal a partition") {
     Town town = town_of_districts(1, {.time_scale_s = 7200, .length_scale_m = 1});
     Trial fleet(town, summaries_of(3, gossip));
     const auto meet = [&](AgentId a, AgentId b, const Readings& readings, int step) {
-      fleet.step(readings, step * kTickS, [=](const SharedMessage& message, AgentId to) { return message->origin + to == a + b; });
+      fleet.step(readings, step * kTickS, [=](const SharedMessage& message, AgentId to) {
+        return message->origin + to == a + b;
+      });
     };
     int step = 0;
-    for (; step < 30; ++step) meet(0, 1, {{{step * kTickS, static_cast<SegmentIndex>(step), 10, 4}}, {}, {}}, step);
+    for (; step < 30; ++step)
+      meet(0, 1, {{{step * kTickS, static_cast<SegmentIndex>(step), 10, 4}}, {}, {}}, step);
     meet(1, 2, Readings(3), step);
     const std::vector<Map> maps = fleet.maps();
     CHECK_EQ(mean_variance(maps[2]) < 1.01 * mean_variance(maps[0]), gossip);
     CHECK_EQ(maps[2][7].mean > 7, gossip);
     // Once they agree, only digests pass.
     meet(1, 2, Readings(3), ++step);
-    for (const SharedMessage& message : fleet.sent) CHECK(std::get<SegmentSummaries>(message->content).relayed.empty());
+    for (const SharedMessage& message : fleet.sent)
+      CHECK(std::get<SegmentSummaries>(message->content).relayed.empty());
   }
 }
 
@@ -129,12 +139,15 @@ TEST_CASE("what a newcomer is told does not grow with the fleet or the run's len
     for (int step = 0; step <= steps; ++step) {
       Readings readings = town.draw(agents, step * kTickS);
       readings[0].clear();
-      fleet.step(readings, step * kTickS, [&](const SharedMessage& message, AgentId to) { return step == steps || (to != 0 && message->origin != 0); });
+      fleet.step(readings, step * kTickS, [&](const SharedMessage& message, AgentId to) {
+        return step == steps || (to != 0 && message->origin != 0);
+      });
     }
     CHECK_LT(mean_variance(fleet.maps()[0]), 1.5 * mean_variance(fleet.maps()[1]));
     const Codec codec(town.prior, Precision::double_precision);
     std::size_t largest = 0;
-    for (const SharedMessage& message : fleet.sent) largest = std::max(largest, codec.encode(*message).size());
+    for (const SharedMessage& message : fleet.sent)
+      largest = std::max(largest, codec.encode(*message).size());
     return largest;
   };
   CHECK_LT(bytes_to_catch_up(5, 20), 32 + 30 * 7);
@@ -146,7 +159,8 @@ TEST_CASE("under a budget, an answer fits") {
   Trial fleet(town, summaries_of(2));
   int step = 0;
   for (; step < 30; ++step) {
-    fleet.step({{{step * kTickS, static_cast<SegmentIndex>(step), 10, 4}}, {}}, step * kTickS, [](const SharedMessage&, AgentId) { return false; });
+    fleet.step({{{step * kTickS, static_cast<SegmentIndex>(step), 10, 4}}, {}}, step * kTickS,
+               [](const SharedMessage&, AgentId) { return false; });
   }
   fleet.room = 70;
   fleet.step(Readings(2), step * kTickS);
@@ -154,7 +168,8 @@ TEST_CASE("under a budget, an answer fits") {
   std::size_t relayed = 0;
   for (const SharedMessage& message : fleet.sent) {
     CHECK_LE(codec.encode(*message).size(), fleet.room);
-    if (const auto* summaries = std::get_if<SegmentSummaries>(&message->content)) relayed += summaries->relayed.size();
+    if (const auto* summaries = std::get_if<SegmentSummaries>(&message->content))
+      relayed += summaries->relayed.size();
   }
   CHECK_GE(relayed, 4);
 }

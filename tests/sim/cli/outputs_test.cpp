@@ -2,19 +2,19 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <utility>
 #include <vector>
-#include <csignal>
-#include <nlohmann/json.hpp>
 
 #include "core/base/interrupt.hpp"
+#include "sim/io/output/output_file.hpp"
 #include "sim/io/output/staged_output.hpp"
 #include "tests/sim/cli/results.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/program.hpp"
-#include "sim/io/output/output_file.hpp"
 
 namespace roadsense::test {
 namespace {
@@ -110,7 +110,8 @@ TEST_CASE("a user's own file stays, beside a result that never had one of its na
     CAPTURE(earlier);
     const Scratch scratch;
     const Words run{"run", scratch.write("tiny.yaml", kTiny), "--out", scratch / "run"};
-    earlier == "new" ? void(succeed(run)) : fs::copy(source_dir() / "tests/fixtures" / earlier, scratch / "run");
+    earlier == "new" ? void(succeed(run))
+                     : fs::copy(source_dir() / "tests/fixtures" / earlier, scratch / "run");
     const Words own{"map.svg", "beliefs.csv", "field.geojson", "travel-times.csv"};
     for (const std::string& name : own) scratch.write("run/" + name, "mine");
     succeed(run);
@@ -153,8 +154,9 @@ TEST_CASE("a command clears no staging folder but those of its own output") {
 TEST_CASE("a move that fails is undone and reported, even where SIGCHLD is ignored") {
   const Scratch scratch;
   const auto before = std::signal(SIGCHLD, SIG_IGN);
-  CHECK_THROWS_AS(move_together({{scratch.write("a", "a"), scratch / "b"}, {scratch / "none", scratch / "c"}}),
-                  std::system_error);
+  CHECK_THROWS_AS(
+      move_together({{scratch.write("a", "a"), scratch / "b"}, {scratch / "none", scratch / "c"}}),
+      std::system_error);
   std::signal(SIGCHLD, before);
   CHECK(folder_content(scratch.path()) == std::map<std::string, std::string>{{"a", "a"}});
 }
@@ -162,8 +164,9 @@ TEST_CASE("a move that fails is undone and reported, even where SIGCHLD is ignor
 TEST_CASE("a film that cannot be written whole is status 1, and the earlier one stays") {
   const Scratch scratch;
   for (const std::string name : {"f.mp4", "f.gif"}) {
-    const Outcome limited = in_shell(R"(ulimit -f 8; exec "$@")",
-        {"view", scratch.write("tiny.yaml", kTiny), "--size", "400x300", "--record", scratch.write(name, "good")});
+    const Outcome limited =
+        in_shell(R"(ulimit -f 8; exec "$@")", {"view", scratch.write("tiny.yaml", kTiny), "--size",
+                                               "400x300", "--record", scratch.write(name, "good")});
     CHECK(limited.status == 1);
     CHECK(read_file(scratch / name) == "good");
   }

@@ -140,14 +140,19 @@ TEST_CASE("a team holds those that set out together, and no car that joined or f
   };
   Registry registry;
   registry.add({"counts", {}, [&](const Settings&) { return std::make_unique<Counts>(sizes); }});
-  run_town({{"radio.loss", "1"}, {"events", "[{at: 2min, join: {}}, {at: 3min, fail: 1}, {at: 5min, policy: counts}]"}}, registry);
+  run_town({{"radio.loss", "1"},
+            {"events", "[{at: 2min, join: {}}, {at: 3min, fail: 1}, {at: 5min, policy: counts}]"}},
+           registry);
   CHECK(sizes == std::map<AgentId, std::size_t>{{0, 4}, {2, 4}, {3, 4}, {4, 5}});
 }
 
 TEST_CASE("the cars whose maps are scored take turns, so a small group counts by its size") {
   const auto error = [](const char* exact) {
-    return run_town({{"network.generate.segments", "1100"}, {"policy", "random"}, {"fusion", "local"},
-                     {"time.duration", "20min"}, {"fleet", "[{agents: 76}, {agents: 19, bias: 200}]"},
+    return run_town({{"network.generate.segments", "1100"},
+                     {"policy", "random"},
+                     {"fusion", "local"},
+                     {"time.duration", "20min"},
+                     {"fleet", "[{agents: 76}, {agents: 19, bias: 200}]"},
                      {"model.exact", exact}});
   };
   const Run sampled = error("false");

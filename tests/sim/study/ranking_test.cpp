@@ -68,7 +68,8 @@ TEST_CASE("differences are paired, and corrected for their number") {
 
 TEST_CASE("of studies of ten equal entries, at most 5% call one worse than the best") {
   constexpr int kStudies = 2000;
-  Study study = invented({"fleet.noise=1,2,3,4,5,6,7,8,9,10"}, "rmse", Samples(10, std::vector(10, 0.0)));
+  Study study =
+      invented({"fleet.noise=1,2,3,4,5,6,7,8,9,10"}, "rmse", Samples(10, std::vector(10, 0.0)));
   Random random(1, "equal entries");
   int misled = 0;
   for (int i = 0; i < kStudies; ++i) {
@@ -81,10 +82,13 @@ TEST_CASE("of studies of ten equal entries, at most 5% call one worse than the b
 }
 
 TEST_CASE("a target needs no cars only if its own metric meets it with none") {
-  for (const auto& [metric, with_none] : {std::pair("weighted_rmse", "prior_weighted_rmse"), std::pair("forecast_rmse", "usual_speed_rmse")}) {
+  for (const auto& [metric, with_none] : {std::pair("weighted_rmse", "prior_weighted_rmse"),
+                                          std::pair("forecast_rmse", "usual_speed_rmse")}) {
     Study study = invented({"fleet.agents=2"}, metric, {{13, 13.1}});
     for (RunRecord& record : study.records) record.figures.push_back({with_none, 16});
-    const auto answer = [&, name = metric](double level) { return target_answers(study, {find_metric(name), level}).at(0); };
+    const auto answer = [&, name = metric](double level) {
+      return target_answers(study, {find_metric(name), level}).at(0);
+    };
     CHECK(answer(14).c_str() == doctest::Contains("2 agents"));
     CHECK(answer(17).c_str() == doctest::Contains("with no agents"));
   }

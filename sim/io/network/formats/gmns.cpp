@@ -111,7 +111,8 @@ GmnsNode node_of(GmnsTable& table, Point place) {
   GmnsNode node{place, kind == "1" ? Control::signal : control_of(kind), table.key("zone_id")};
   // These signs stand on the lesser road alone, and the node does not say which that is.
   if (is_one_of(kind, {"stop", "yield"})) node.control = Control::unknown;
-  node.is_centroid = node.zone == table.key("node_id") || lower_case(table.field("node_type")) == "centroid";
+  node.is_centroid =
+      node.zone == table.key("node_id") || lower_case(table.field("node_type")) == "centroid";
   return node;
 }
 
@@ -242,7 +243,8 @@ void read_movements(const fs::path& file, const LinkSegments& segments, UseGroup
     for (auto from = in.first; from != in.second; ++from) {
       // The row does not say which half of an undirected link comes to the node.
       Control& control = draft.segments[from->second].control;
-      if (std::next(in.first) == in.second) control = std::max(control, control_of(movement.field("ctrl_type")));
+      if (std::next(in.first) == in.second)
+        control = std::max(control, control_of(movement.field("ctrl_type")));
       for (auto to = out.first; to != out.second; ++to)
         junctions.allow_turn(node, from->second, to->second);
     }
@@ -304,7 +306,8 @@ NetworkDraft read_links(const fs::path& file, Config& config, const NetworkOptio
     if (limit_kmh > input_limit::kSpeedKmh) throw link.bad_row("free_speed is no road speed");
     segment.speed_limit_kmh =
         limit_kmh > 0 ? limit_kmh : default_speed_limit_kmh(segment.road_class);
-    segment.capacity_vph = plausible_capacity_vph(segment.lanes * link.amount(link.column_named("capacity")));
+    segment.capacity_vph =
+        plausible_capacity_vph(segment.lanes * link.amount(link.column_named("capacity")));
     if (segment.shape.empty()) segment.shape = geometries[link.key("geometry_id")];
     if (!ids.insert(segment.id).second) throw link.error(id, "stands twice");
     add(segment, from, to);

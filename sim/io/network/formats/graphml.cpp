@@ -10,9 +10,9 @@
 #include "sim/io/network/formats/network_formats.hpp"
 #include "sim/io/network/gis/properties.hpp"
 #include "sim/io/network/scale.hpp"
+#include "sim/io/network/traffic_signs.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/io/text/xml.hpp"
-#include "sim/io/network/traffic_signs.hpp"
 
 namespace roadsense {
 namespace {
@@ -116,7 +116,8 @@ class GraphMlReader {
     const std::optional<double> y = parse_number(data_[has_x ? "y" : "lat"]);
     if (!x || !y) throw InputError("node " + in_quotes(node_id_) + " has no numbers for x and y");
     nodes_[node_id_] = {*x, *y};
-    if (const TrafficSign sign = read_sign(tags_in(data_)); sign.governs_junction()) controls_[node_id_] = sign.control;
+    if (const TrafficSign sign = read_sign(tags_in(data_)); sign.governs_junction())
+      controls_[node_id_] = sign.control;
   }
 
   /// OSMnx writes True or False, but with `all_oneway` it leaves the tag as it was, or absent.

@@ -51,7 +51,8 @@ class MatsimReader {
   void read_period(std::string_view text) {
     double hours = 0;
     double unit = 60;
-    for (const std::string_view part : split(text, ":")) hours += parse_number(part).value_or(0) * (unit /= 60);
+    for (const std::string_view part : split(text, ":"))
+      hours += parse_number(part).value_or(0) * (unit /= 60);
     if (hours > 0) capacity_hours_ = hours;
   }
 
@@ -66,7 +67,8 @@ class MatsimReader {
     Segment segment{.id = id,
                     .shape = {node(link.text("from")), node(link.text("to"))},
                     .length_m = amount("length"),
-                    .lanes = static_cast<int>(std::clamp(amount("permlanes"), 1.0, 30.0)), .capacity_vph = plausible_capacity_vph(amount("capacity") / capacity_hours_)};
+                    .lanes = static_cast<int>(std::clamp(amount("permlanes"), 1.0, 30.0)),
+                    .capacity_vph = plausible_capacity_vph(amount("capacity") / capacity_hours_)};
     // Links that stand for no road are given any speed, even Infinity.
     const double limit_kmh = std::round(amount("freespeed") * kKmhInMetrePerSecond * 10) / 10;
     if (limit_kmh > 0 && limit_kmh <= input_limit::kSpeedKmh) segment.speed_limit_kmh = limit_kmh;

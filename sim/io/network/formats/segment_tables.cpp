@@ -78,7 +78,8 @@ IdIndex read_segments(const NetworkOptions& options, NetworkDraft& draft, const 
     if (name) segment.name = table.text(*name);
     if (lanes) segment.lanes = std::clamp(table.optional_number(*lanes).value_or(1), 1.0, 30.0);
     if (road_class) segment.road_class = road_class_of(table.text(*road_class));
-    if (capacity) segment.capacity_vph = plausible_capacity_vph(table.try_number(*capacity).value_or(0));
+    if (capacity)
+      segment.capacity_vph = plausible_capacity_vph(table.try_number(*capacity).value_or(0));
     if (control) segment.control = control_of(table.text(*control));
     const double limit_kmh =
         read_measure(table, limit, options.speed_unit_kmh.value_or(1), input_limit::kSpeedKmh);

@@ -4,12 +4,12 @@
 #include "sim/io/geo/projection.hpp"
 #include "sim/io/geo/shapes.hpp"
 #include "sim/io/network/formats/network_formats.hpp"
+#include "sim/io/network/formats/sumo_turns.hpp"
 #include "sim/io/network/road_tags.hpp"
 #include "sim/io/text/input_limits.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/io/text/units.hpp"
 #include "sim/io/text/xml.hpp"
-#include "sim/io/network/formats/sumo_turns.hpp"
 
 namespace roadsense {
 namespace {
@@ -58,7 +58,8 @@ class SumoNetReader {
     for (const StatedTurn& turn : draft.turns) {
       Control& control = edges_[edge_index_.at(turn.from)].segment.control;
       const bool has_signal = std::max(control, turn.control) == Control::signal;
-      control = has_signal || control == Control::unknown ? std::max(control, turn.control) : std::min(control, turn.control);
+      control = has_signal || control == Control::unknown ? std::max(control, turn.control)
+                                                          : std::min(control, turn.control);
     }
     std::vector<SegmentIndex> segment_of;
     for (Edge& edge : edges_) {
@@ -151,7 +152,9 @@ class SumoNetReader {
     if (!from || !to) return;
     connections_.emplace_back(*from, *to);
     const std::vector<bool>& lanes = edges_[*from].lane_admits_cars;
-    turns_.add(connection, std::count(lanes.begin(), lanes.begin() + static_cast<int>(connection.number("fromLane")), true));
+    turns_.add(connection,
+               std::count(lanes.begin(),
+                          lanes.begin() + static_cast<int>(connection.number("fromLane")), true));
   }
 
   /// An edge with no shape runs straight between its junctions.

@@ -28,13 +28,16 @@ double amount_of(const XmlElement& element, std::string_view name) {
 
 void SumoTurns::note(const XmlElement& element) {
   const std::string_view name = element.name();
-  const auto text = [&](std::string_view key) { return std::string(element.find(key).value_or("")); };
+  const auto text = [&](std::string_view key) {
+    return std::string(element.find(key).value_or(""));
+  };
   if (name == "tlLogic") {
     program_ = &(programs_[text("id")] = {amount_of(element, "offset")});
   } else if (name == "phase" && program_ != nullptr && amount_of(element, "duration") >= 0.1) {
     program_->phases.emplace_back(amount_of(element, "duration"), text("state"));
   } else if (name == "lane" && text("id").starts_with(':')) {
-    inner_lanes_[text("id")] = {std::max(amount_of(element, "length"), 0.0), kKmhInMetrePerSecond * amount_of(element, "speed")};
+    inner_lanes_[text("id")] = {std::max(amount_of(element, "length"), 0.0),
+                                kKmhInMetrePerSecond * amount_of(element, "speed")};
   } else if (name == "connection" && text("from").starts_with(':')) {
     inner_lanes_[text("from") + '_' + text("fromLane")].next = text("via");
   }
@@ -43,7 +46,8 @@ void SumoTurns::note(const XmlElement& element) {
 void SumoTurns::add(const XmlElement& connection, std::size_t lane) {
   const std::pair ends(connection.text("from"), connection.text("to"));
   const Control control = control_of_state(connection.find("state").value_or(""));
-  Connections& all = turns_.try_emplace(ends, Connections{{ends.first, ends.second, 0, control}}).first->second;
+  Connections& all =
+      turns_.try_emplace(ends, Connections{{ends.first, ends.second, 0, control}}).first->second;
   all.turn.control = std::min(all.turn.control, control);
   if (lane < 32) all.turn.lanes |= 1U << lane;
   all.via = connection.find("via").value_or("");
@@ -57,13 +61,15 @@ SignalPlan SumoTurns::plan_of(const Program& program, const std::vector<std::siz
   for (const auto& phase : program.phases) {
     const auto shows = [&](std::string_view letters) {
       return std::ranges::any_of(places, [&](std::size_t place) {
-        return place < phase.second.size() && letters.find(phase.second[place]) != std::string_view::npos;
+        return place < phase.second.size() &&
+               letters.find(phase.second[place]) != std::string_view::npos;
       });
     };
     const SignalPlan::Green green{plan.cycle_s, plan.cycle_s + phase.first, !shows("GO")};
     plan.cycle_s = green.until_s;
     if (!shows("GOgos")) continue;
-    if (!plan.greens.empty() && plan.greens.back().until_s == green.from_s && plan.greens.back().gives_way == green.gives_way) {
+    if (!plan.greens.empty() && plan.greens.back().until_s == green.from_s &&
+        plan.greens.back().gives_way == green.gives_way) {
       plan.greens.back().until_s = green.until_s;
     } else {
       plan.greens.push_back(green);
@@ -84,7 +90,8 @@ std::vector<StatedTurn> SumoTurns::finish() const {
       lane = inner_lanes_.find(lane->second.next);
     }
     // A level crossing names a program that does not exist.
-    if (const auto program = programs_.find(all.program); !all.program.empty() && program != programs_.end()) {
+    if (const auto program = programs_.find(all.program);
+        !all.program.empty() && program != programs_.end()) {
       turn.control = Control::signal;
       turn.signal = plan_of(program->second, all.places_in_program);
     } else if (!all.program.empty()) {

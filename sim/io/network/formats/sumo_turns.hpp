@@ -9,8 +9,8 @@
 #include "sim/io/text/xml.hpp"
 
 namespace roadsense {
-/// Gathers what a SUMO network says of its turns: lanes, right of way, signal programs, and the ways
-/// across the junctions.
+/// Gathers what a SUMO network says of its turns: lanes, right of way, signal programs, and the
+/// ways across the junctions.
 class SumoTurns {
  public:
   /// For every element of the file.

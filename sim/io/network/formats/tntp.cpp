@@ -7,11 +7,11 @@
 #include "sim/io/network/companions.hpp"
 #include "sim/io/network/formats/network_formats.hpp"
 #include "sim/io/network/formats/tntp_text.hpp"
+#include "sim/io/network/road_tags.hpp"
 #include "sim/io/network/scale.hpp"
 #include "sim/io/text/input_file.hpp"
 #include "sim/io/text/text.hpp"
 #include "sim/io/text/units.hpp"
-#include "sim/io/network/road_tags.hpp"
 
 namespace roadsense {
 namespace {
@@ -117,12 +117,16 @@ NetworkDraft read_tntp(const NetworkOptions& options, const Warn& warn) {
   std::vector<TntpLink> roads;
   std::unordered_map<std::string, int> parallel;
   for (const TntpLink& link : net.links) {
-    Segment segment{.id = fmt::format("{}:{}", link.from, link.to), .length_m = link.length, .capacity_vph = plausible_capacity_vph(link.capacity)};
+    Segment segment{.id = fmt::format("{}:{}", link.from, link.to),
+                    .length_m = link.length,
+                    .capacity_vph = plausible_capacity_vph(link.capacity)};
     if (const int number = ++parallel[segment.id]; number > 1)
       segment.id += fmt::format(":{}", number);
     const bool is_connector = is_zone_connector(link, net);
-    if (link.from <= net.zones) junctions.add_zone_exit(std::to_string(link.from), is_connector ? link.to : link.from);
-    if (link.to <= net.zones) junctions.add_zone_entry(std::to_string(link.to), is_connector ? link.from : link.to);
+    if (link.from <= net.zones)
+      junctions.add_zone_exit(std::to_string(link.from), is_connector ? link.to : link.from);
+    if (link.to <= net.zones)
+      junctions.add_zone_entry(std::to_string(link.to), is_connector ? link.from : link.to);
     if (is_connector) {
       draft.leave_out("zone connectors", segment.id);
       continue;

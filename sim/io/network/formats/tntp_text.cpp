@@ -89,7 +89,8 @@ TntpLink read_link(const std::vector<std::string_view>& fields, std::size_t line
 bool is_tntp_trips(std::string_view start) {
   const std::string lower = lower_case(trim(start.substr(0, 200)));
   const std::vector<std::string_view> words = split(lower, " \t\r\n");
-  return lower.starts_with('~') || lower.starts_with("<number of") || lower.starts_with("<total od") ||
+  return lower.starts_with('~') || lower.starts_with("<number of") ||
+         lower.starts_with("<total od") ||
          (words.size() > 1 && words[0] == "origin" && parse_number(words[1]));
 }
 
@@ -101,10 +102,12 @@ std::vector<TntpTrips> parse_tntp_trips(std::string_view text, const std::filesy
     const std::vector<std::string_view> fields = split(line, " \t;:");
     const bool is_origin = fields.size() > 1 && lower_case(fields[0]) == "origin";
     if (is_origin) origin = whole_number_in(fields[1]);
-    if (!origin) throw InputError("a line such as 'Origin 1' must come first; is this the _trips file?");
+    if (!origin)
+      throw InputError("a line such as 'Origin 1' must come first; is this the _trips file?");
     if (fields.size() % 2 != 0) throw InputError("trips are written as 'destination : number;'");
     for (std::size_t i = is_origin ? 2 : 0; i < fields.size(); i += 2) {
-      cells.push_back({*origin, whole_number_in(fields[i]), number_in(fields[i + 1], HUGE_VAL), number});
+      cells.push_back(
+          {*origin, whole_number_in(fields[i]), number_in(fields[i + 1], HUGE_VAL), number});
     }
   });
   return cells;
