@@ -15,6 +15,8 @@ endif()
 add_executable(roadsense_bench ${sources} ../support/audit.cpp ../support/paths.cpp
   ../support/program.cpp)
 roadsense_target(roadsense_bench)
+# Each file registers its cases under the same local names.
+set_target_properties(roadsense_bench PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(roadsense_bench PRIVATE roadsense::sim benchmark::benchmark Boost::boost
   Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 if(ROADSENSE_VIEWER)
