@@ -93,7 +93,8 @@ std::unique_ptr<CompareResult> compare(const CompareRequest& request, const Cont
   files.add_table("runs.csv", [&](TableWriter& table) { write_runs(study, table); });
   files.add_table("ranking.csv",
                   [&](TableWriter& table) { write_ranking(study.plan, ranking, table); });
-  files.add_table("curves.csv", [&](TableWriter& table) { write_curves(study, metric, table); });
+  files.add_table("curves.csv",
+                  [&](TableWriter& table) { write_curves(study, ranking.metric, table); });
   add_study_report(files,
                    {study,
                     ranking,

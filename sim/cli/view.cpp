@@ -16,9 +16,9 @@
 #include "sim/playback/replay_file.hpp"
 #include "sim/playback/video.hpp"
 #include "sim/render/map/map_parts.hpp"
+#include "sim/render/route/route.hpp"
 #include "sim/scenario/input_files.hpp"
 #ifdef ROADSENSE_VIEWER
-#include "sim/render/route/route.hpp"
 #include "sim/viewer/viewer.hpp"
 #endif
 

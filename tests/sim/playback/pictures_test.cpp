@@ -101,8 +101,8 @@ TEST_CASE("the basemap, names, a route and another run each change the picture")
 
 TEST_CASE("an agent out of earshot has a map of its own") {
   const auto seen_by = [](const char* agent) {
-    return screenshot(town(), {"--set", "radio.loss=1", "--layer", "uncertainty", "--agent", agent,
-                               "--no-names"});
+    return screenshot(town(), {"--set", "radio.loss=1", "--set", "fleet.motion=hop", "--layer",
+                               "uncertainty", "--agent", agent, "--no-names"});
   };
   CHECK(differing_share(seen_by("0"), seen_by("1")) > 0.02);
 }
