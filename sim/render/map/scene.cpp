@@ -104,8 +104,8 @@ std::string subtitle_of(const Scene& scene, LayerKind kind) {
   const std::vector<Figure>& scores = scene.moment.now->scores;
   const double error = figure(scores, own ? "agent_rmse" : "rmse");
   if (kind == LayerKind::knowledge_age || std::isnan(error)) return whose;
-  return fmt::format("{} · off by {:.1f} km/h, or {:.1f} with no fleet", whose, error,
-                     figure(scores, "prior_rmse"));
+  return fmt::format("{} · {}off by {:.1f} km/h, or {:.1f} with no fleet", whose,
+                     own ? "an average car's is " : "", error, figure(scores, "prior_rmse"));
 }
 
 void draw_pane_heading(Canvas& canvas, const Scene& scene, std::size_t index, const Layer& layer,

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/property_tree/xml_parser.hpp>
+#include <cmath>
 #include <roadsense/policy.hpp>
 
 #include "sim/io/network/read_network.hpp"
@@ -118,7 +119,8 @@ TEST_CASE(
       R"(<osm><node id="90" lon="0.001" lat="0.003"><tag k="place" v="town"/><tag k="name" v="&lt;script>"/></node>)";
   for (int i = 0; i < 9; ++i)
     osm += fmt::format(R"(<node id="{}" lon="{}" lat="{}">{}</node>)", i + 1, 0.002 * (i % 3),
-                       0.002 * (i / 3), i == 4 ? R"(<tag k="highway" v="traffic_signals"/>)" : "");
+                       0.002 * std::floor(i / 3.0),
+                       i == 4 ? R"(<tag k="highway" v="traffic_signals"/>)" : "");
   const auto way = [&](const std::string& nodes, const char* tags) {
     osm += fmt::format(R"(<way id="{}">{})", nodes, tags);
     for (const char node : nodes) osm += fmt::format(R"(<nd ref="{}"/>)", node);
