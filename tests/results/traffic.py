@@ -189,7 +189,7 @@ def grid_seconds(folder):
         **IDLE_FLEET,
     }
     (folder / "grid.yaml").write_text(json.dumps(scenario))
-    return call(PROGRAM, "run", "grid.yaml", "--threads", 1, folder=folder)
+    return call(PROGRAM, "run", "grid.yaml", "--threads", 1, "--out", "out", folder=folder)
 
 
 def against_peers():

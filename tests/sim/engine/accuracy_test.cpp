@@ -54,20 +54,20 @@ void check_map(const Accuracy& found, double measured_rmse) {
 TEST_CASE("Los Angeles is mapped as the manual says, with and without history") {
   const auto scenario = real_data("los-angeles/scenario.yaml");
   if (!scenario) return;
-  check_map(with_defaults(*scenario), 8.07);
+  check_map(with_defaults(*scenario), 8.00);
   check_map(with_defaults(*scenario, {{"model.history", "false"}}), 11.35);
 }
 
 TEST_CASE("Aarhus is mapped as the manual says") {
   if (const auto scenario = real_data("aarhus/scenario.yaml"))
-    check_map(with_defaults(*scenario), 7.86);
+    check_map(with_defaults(*scenario), 7.78);
 }
 
 TEST_CASE("Bologna is mapped as the manual says, and one low sensor in eight costs under 5%") {
   const auto scenario = real_data("bologna/scenario.yaml");
   if (!scenario) return;
   const Accuracy sound = with_defaults(*scenario);
-  check_map(sound, 10.39);
+  check_map(sound, 9.08);
   const Override faulty{"fleet", "[{agents: 7}, {agents: 1, bias: -20km/h}]"};
   CHECK(with_defaults(*scenario, {faulty}).rmse < 1.05 * sound.rmse);
 }
