@@ -5,6 +5,7 @@
 #include <numeric>
 #include <roadsense/random.hpp>
 
+#include "core/algebra/dense.hpp"
 #include "core/base/parallel.hpp"
 #include "core/model/pivoted_cholesky.hpp"
 #include "core/road/segment_numbers.hpp"
@@ -42,7 +43,7 @@ Support pick(const Kernel& kernel, std::span<const SegmentIndex> segments, std::
     std::iota(run.begin(), run.end(), first);
     MatrixXd block(rank, count);
     kernel.fill(support.segments, run, {block.data(), rank * count});
-    pivots.factor.triangularView<Eigen::Lower>().solveInPlace(block);
+    solve_lower(pivots.factor, block);
     std::copy_n(block.data(), block.size(), &support.features[first * rank]);
   });
   return support;

@@ -102,7 +102,7 @@ Summary Block::summarise() {
       updates_since_refresh_ = 0;
     }
     const auto identity = Matrix::Identity(features_, features_);
-    if (inverse_.size() == 0) inverse_ = gram(invert_lower(cholesky(identity - gram_)));
+    if (inverse_.size() == 0) inverse_ = inverse_from_factor(cholesky(identity - gram_));
     precision = inverse_ - identity;
   }
   const Vector mean = support_mean();
@@ -131,7 +131,7 @@ Block::Projection Block::project(Segments segments) const {
   }
   Matrix remainder = features_ > 0 ? features_of(*prior_, segments) : Matrix(0, segments.size());
   const Matrix whitened = whiten(segments);
-  remainder.noalias() -= whitened_features() * whitened;
+  remainder -= product(whitened_features(), whitened);
   return {whitened.transpose() * fit_.innovations(), whitened.colwise().squaredNorm(),
           std::move(remainder)};
 }

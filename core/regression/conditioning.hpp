@@ -24,11 +24,10 @@ class Conditioning {
   void fit(Matrix& covariance, const Cross& cross, const Vector& values) {
     size_ = values.size();
     lower_.swap(covariance);
-    lower_ = cholesky(std::move(lower_));
     whitened_.resize(cross.rows() + 1, size_);
     whitened_.topRows(cross.rows()) = cross;
     whitened_.row(cross.rows()) = values.transpose();
-    whiten_rows(lower_, whitened_);
+    factorise(lower_, &whitened_);
   }
 
   void reserve(Index observations) {

@@ -13,8 +13,8 @@ Vector Posterior::explained() const {
 }
 
 Matrix Posterior::explained_with(const Posterior& columns) const {
-  return features * columns.features.transpose() + own * columns.own.transpose() -
-         uncertain * columns.uncertain.transpose();
+  return outer_product(features, columns.features) + outer_product(own, columns.own) -
+         outer_product(uncertain, columns.uncertain);
 }
 
 SupportPosterior::SupportPosterior(Matrix precision, const Vector& information)
@@ -39,8 +39,8 @@ void BlockFit::fit(Matrix& covariance, const Matrix& features, const Vector& res
 
 Posterior BlockFit::predict(const SupportPosterior& support, Matrix features, Matrix cross) const {
   whiten_rows(fit_.lower(), cross);
-  cross.noalias() -= features * fit_.cross();
-  Posterior posterior = support.predict(features - cross * fit_.cross().transpose());
+  cross -= product(features, fit_.cross());
+  Posterior posterior = support.predict(features - outer_product(cross, fit_.cross()));
   posterior.mean.noalias() += cross * fit_.innovations();
   posterior.features = std::move(features);
   posterior.own = std::move(cross);

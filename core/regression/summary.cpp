@@ -26,9 +26,9 @@ Summary aged(const Summary& summary, const Prior& prior, double time_s) {
   const Index size = std::ssize(summary.information);
   const Matrix precision = unpack(summary.precision, size);
   const Matrix inverse =
-      gram(invert_lower(cholesky(Matrix::Identity(size, size) + (1 - rho * rho) * precision)));
-  return {time_s, pack(rho * rho * inverse * precision),
-          to_list(rho * inverse * as_vector(summary.information))};
+      inverse_from_factor(cholesky(Matrix::Identity(size, size) + (1 - rho * rho) * precision));
+  return {time_s, pack(rho * rho * product(inverse, precision)),
+          to_list(rho * product(inverse, as_vector(summary.information)))};
 }
 
 std::optional<Increment> increment_between(const Summary& base, const Summary& summary,
@@ -60,7 +60,7 @@ Summary apply(const Summary& base, const Increment& increment, const Prior& prio
   const Matrix weighted = directions * as_vector(increment.weights).asDiagonal();
   return {
       time_s,
-      pack(unpack(aged(base, prior, time_s).precision, size) + weighted * directions.transpose()),
+      pack(unpack(aged(base, prior, time_s).precision, size) + outer_product(weighted, directions)),
       increment.information};
 }
 

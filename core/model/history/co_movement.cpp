@@ -1,20 +1,15 @@
-#include <Eigen/Cholesky>
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <roadsense/random.hpp>
 
+#include "core/algebra/dense.hpp"
 #include "core/base/step_time.hpp"
 #include "core/model/history/history.hpp"
 #include "core/model/tuning.hpp"
 
 namespace roadsense {
 namespace {
-
-using Eigen::Index;
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
 
 /// Up to this many segments keep their correlations whole; more keep `kFactors` factors.
 constexpr std::size_t kFewSegments = 256;
@@ -24,7 +19,7 @@ constexpr std::size_t kMostRows = 2048;
 constexpr std::size_t kMostValues = std::size_t{1} << 24;
 
 /// Centres each column and gives it length 1. Gaps become 0, and so does a constant column.
-void standardise(Eigen::Ref<MatrixXd> series) {
+void standardise(Eigen::Ref<Matrix> series) {
   for (Index j = 0; j < series.cols(); ++j) {
     auto column = series.col(j).array();
     const double known = (!column.isNaN()).count();
@@ -36,11 +31,11 @@ void standardise(Eigen::Ref<MatrixXd> series) {
 }
 
 /// A column a segment, whose dot products are correlations.
-MatrixXd series_of(const CrossValidationResiduals& past, std::span<const std::size_t> columns,
-                   std::span<const std::size_t> rows) {
+Matrix series_of(const CrossValidationResiduals& past, std::span<const std::size_t> columns,
+                 std::span<const std::size_t> rows) {
   const std::size_t count =
       std::min({rows.size(), kMostRows, std::max<std::size_t>(kMostValues / columns.size(), 128)});
-  MatrixXd series(2 * count, columns.size());
+  Matrix series(2 * count, columns.size());
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t first = rows[i * rows.size() / count] * past.speeds.segments.size();
     for (std::size_t j = 0; j < columns.size(); ++j) {
@@ -56,23 +51,22 @@ MatrixXd series_of(const CrossValidationResiduals& past, std::span<const std::si
 }
 
 /// The Cholesky factor of the columns' dot products, with a ridge, since they may be dependent.
-Eigen::LLT<MatrixXd> factor_gram(const MatrixXd& columns) {
-  MatrixXd gram = MatrixXd::Zero(columns.cols(), columns.cols());
-  gram.selfadjointView<Eigen::Lower>().rankUpdate(columns.transpose());
-  gram.diagonal().array() += 1e-12 * (1 + gram.trace());
-  return Eigen::LLT<MatrixXd>(gram);
+Matrix factor_gram(const Matrix& columns) {
+  Matrix products = gram(columns);
+  products.diagonal().array() += 1e-12 * (1 + products.trace());
+  return cholesky(std::move(products));
 }
 
 /// The series in a basis of their leading directions, found by subspace iteration.
-MatrixXd leading_factors(const MatrixXd& series) {
+Matrix leading_factors(const Matrix& series) {
   Random random(0, "history factors");
-  MatrixXd basis(series.rows(), std::min(kFactors, series.rows()));
+  Matrix basis(series.rows(), std::min(kFactors, series.rows()));
   for (double& value : basis.reshaped()) value = random.normal();
-  MatrixXd factors = basis.transpose() * series;
+  Matrix factors = inner_product(basis, series);
   for (int pass = 0; pass < 2; ++pass) {
-    basis = series * factors.transpose();
-    factor_gram(basis).matrixU().solveInPlace<Eigen::OnTheRight>(basis);
-    factors = basis.transpose() * series;
+    basis = outer_product(series, factors);
+    whiten_rows(factor_gram(basis), basis);
+    factors = inner_product(basis, series);
   }
   return factors;
 }
@@ -80,18 +74,18 @@ MatrixXd leading_factors(const MatrixXd& series) {
 CoMovement co_movement_of(const CrossValidationResiduals& past,
                           std::span<const std::size_t> columns, std::span<const std::size_t> rows,
                           bool whole) {
-  const MatrixXd series = series_of(past, columns, rows);
-  MatrixXd factors = whole ? MatrixXd(factor_gram(series).matrixU()) : leading_factors(series);
+  const Matrix series = series_of(past, columns, rows);
+  Matrix factors = whole ? Matrix(factor_gram(series).transpose()) : leading_factors(series);
   // Rounded to single precision, no segment's factors may be longer than 1.
   factors *= 1 - 1e-5;
-  VectorXd recorded_s = VectorXd::Zero(columns.size());
+  Vector recorded_s = Vector::Zero(columns.size());
   for (const std::size_t row : rows) {
     for (std::size_t j = 0; j < columns.size(); ++j) {
       if (!std::isnan(past.speeds.at(row, columns[j]))) recorded_s[j] += past.interval_s;
     }
   }
-  const VectorXd trust = (recorded_s.array() / (recorded_s.array() + kModel.kernel.half_trust_s))
-                             .min(kModel.kernel.most_trust);
+  const Vector trust = (recorded_s.array() / (recorded_s.array() + kModel.kernel.half_trust_s))
+                           .min(kModel.kernel.most_trust);
   return {static_cast<std::size_t>(factors.rows()),
           {factors.data(), factors.data() + factors.size()},
           {trust.begin(), trust.end()}};

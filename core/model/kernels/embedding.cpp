@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/algebra/dense.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/quantile.hpp"
 #include "core/model/tuning.hpp"
@@ -88,7 +89,7 @@ MatrixXd scale_paths(const Network& network, const LinkLength& length_of, Index 
     axes.col(d) = -0.5 / std::sqrt(value) * eigen.eigenvectors().col(last - d);
   }
   squares.rowwise() -= means;
-  return axes.transpose() * squares.transpose();
+  return product(squares, axes).transpose();
 }
 
 /// A column a segment: length, lanes and speed limit over their ranges, and the heading as a point

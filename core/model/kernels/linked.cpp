@@ -1,17 +1,18 @@
 // The default kernel. Filling its matrices tops a run's profile, so it works in single precision,
 // in one pass. Each segment keeps a share of its variance to itself, which leaves room for that
 // rounding.
-#include <Eigen/Core>
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <memory>
+#include <numbers>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "core/algebra/lanes.hpp"
 #include "core/base/parallel.hpp"
 #include "core/model/kernels/correlation.hpp"
 #include "core/model/kernels/embedding.hpp"
@@ -118,20 +119,41 @@ std::vector<std::vector<Visit>> overlaps_of(const Network& network) {
 }
 
 constexpr std::size_t kAxes = 10;
-constexpr Eigen::Index kFloatLanes = 16;
-using Floats = Eigen::Array<float, kFloatLanes, 1>;
 
 struct LinkedRoads {
+  std::span<const Visit> overlaps_with(SegmentIndex s) const {
+    return {overlaps.data() + starts[s], overlaps.data() + starts[s + 1]};
+  }
+
   /// A segment's point in the embedding, and last its kind.
   std::vector<std::array<float, kAxes + 1>> places;
-  std::vector<std::vector<Visit>> overlaps;
+  /// Segment after segment.
+  std::vector<Visit> overlaps;
+  std::vector<std::size_t> starts{0};
+  std::size_t most_overlaps = 0;
 };
+
+/// Replaces each x, from -100 to 0, by 2^x.
+template <int Count>
+void raise_two_to(typename Lanes<float, Count>::Type& x) {
+  using Floats = typename Lanes<float, Count>::Type;
+  using Bits = typename Lanes<std::uint32_t, Count>::Type;
+  // Adding this rounds to a whole number, which then stands in the lowest bits.
+  constexpr float kRounder = 0x1.8p23F;
+  const Floats whole = x + kRounder;
+  const Floats rest = (x - (whole - kRounder)) * std::numbers::ln2_v<float>;
+  Floats series = rest * (1.0F / 720) + 1.0F / 120;
+#pragma GCC unroll 5
+  for (const float term : {1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) series = series * rest + term;
+  x = reinterpret_cast<Floats>(reinterpret_cast<Bits>(series) +
+                               (reinterpret_cast<Bits>(whole) << 23));
+}
 
 class Linked final : public Correlation {
  public:
   Linked(std::shared_ptr<const LinkedRoads> roads, double length_scale_m)
       : roads_(std::move(roads)),
-        rate_(static_cast<float>(0.5 / (length_scale_m * length_scale_m))) {}
+        rate_(static_cast<float>(-0.5 * std::numbers::log2e / (length_scale_m * length_scale_m))) {}
 
   std::size_t size() const override { return roads_->places.size(); }
 
@@ -142,89 +164,107 @@ class Linked final : public Correlation {
 
   void fill_covariance(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
                        Variances variances, std::span<double> out) const override {
-    for_each_strip(
-        rows, columns,
-        [&](std::size_t entry, Eigen::Index count, const Floats& values, const Floats& /*slopes*/) {
-          store(values, variances.signal, count, &out[entry]);
-        });
+    fill_shared</*Slopes=*/false>(rows, columns, variances.signal, out);
     if (variances.local > 0) add_local(rows, columns, variances.local, out);
   }
 
   void fill_with_slope(std::span<const SegmentIndex> segments, std::span<double> values,
                        std::span<double> slopes) const override {
-    for_each_strip(segments, segments,
-                   [&](std::size_t entry, Eigen::Index count, const Floats& of_values,
-                       const Floats& of_slopes) {
-                     store(of_values, 1, count, &values[entry]);
-                     store(of_slopes, 1, count, &slopes[entry]);
-                   });
+    fill_shared</*Slopes=*/false>(segments, segments, 1, values);
+    fill_shared</*Slopes=*/true>(segments, segments, 1, slopes);
   }
 
   void add_local(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
                  double variance, std::span<double> out) const override {
-    // For each segment, its last row, counted from 1. Between calls all are 0.
+    // The longer list is marked, and the overlaps of the shorter are looked up in it.
+    const bool by_rows = rows.size() < columns.size();
+    const std::span<const SegmentIndex> marked = by_rows ? columns : rows;
+    const std::span<const SegmentIndex> asked = by_rows ? rows : columns;
+    const std::size_t marked_stride = by_rows ? rows.size() : 1;
+    const std::size_t asked_stride = by_rows ? 1 : rows.size();
+    // For each segment, its last place in the list, counted from 1. Between calls all are 0.
     thread_local std::vector<std::uint32_t> marks;
     if (marks.size() < size()) marks.resize(size());
-    std::uint32_t* const last_row = marks.data();
-    for (std::uint32_t i = 0; i < rows.size(); ++i) last_row[rows[i]] = i + 1;
-    // Place 0 takes what belongs to no row, which spares a branch that could not be foreseen.
-    std::vector<float> weights(rows.size() + 1);
-    bool repeats = false;
-    for (std::size_t i = 0; i < rows.size(); ++i) repeats = repeats || last_row[rows[i]] != i + 1;
-    for (std::size_t j = 0; j < columns.size(); ++j) {
-      for (const Visit& other : roads_->overlaps[columns[j]])
-        weights[last_row[other.segment]] = other.weight;
-      for (std::size_t i = 0; repeats && i < rows.size(); ++i)
-        weights[i + 1] = weights[last_row[rows[i]]];
-      double* const column = &out[j * rows.size()];
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        column[i] += variance * std::exchange(weights[i + 1], 0.0F);
+    std::vector<std::uint32_t> earlier(marked.size() + 1);
+    std::vector<std::pair<std::uint32_t, float>> found(roads_->most_overlaps);
+    std::uint32_t* const last = marks.data();
+    for (std::uint32_t i = 1; i <= marked.size(); ++i)
+      earlier[i] = std::exchange(last[marked[i - 1]], i);
+    for (const SegmentIndex s : asked) __builtin_prefetch(roads_->overlaps_with(s).data());
+    for (std::size_t j = 0; j < asked.size(); ++j) {
+      // With no branch, since none could be foreseen.
+      std::size_t count = 0;
+      for (const Visit& other : roads_->overlaps_with(asked[j])) {
+        found[count] = {last[other.segment], other.weight};
+        count += found[count].first > 0 ? 1 : 0;
+      }
+      for (auto [place, weight] : std::span(found).first(count)) {
+        for (; place > 0; place = earlier[place])
+          out[j * asked_stride + (place - 1) * marked_stride] += variance * weight;
+      }
     }
-    for (const SegmentIndex s : rows) last_row[s] = 0;
+    for (const SegmentIndex s : marked) last[s] = 0;
   }
 
  private:
-  static void store(const Floats& values, double factor, Eigen::Index count, double* out) {
-    if (count == kFloatLanes) {
-      for (Eigen::Index i = 0; i < kFloatLanes; ++i) out[i] = factor * values[i];
-    } else {
-      for (Eigen::Index i = 0; i < count; ++i) out[i] = factor * values[i];
-    }
+  /// `factor` times the correlation without the local term, or times its slope.
+  template <bool Slopes>
+  void fill_shared(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
+                   double factor, std::span<double> out) const {
+    with_widest_vectors([&]<int Width>(VectorWidth<Width>) {
+      constexpr std::size_t kRun = std::size_t{2} * Width;
+      const std::size_t count = std::min(kRun, rows.size());
+      // The last run may overlap the one before, which spares a ragged end.
+      for (std::size_t next = 0; next < rows.size(); next += kRun) {
+        const std::size_t first = std::min(next, rows.size() - count);
+        fill_run<kRun, Slopes>(rows.subspan(first, count), columns, factor, out.data() + first,
+                               rows.size());
+      }
+    });
   }
 
-  /// Calls `take(first entry, count, values, slopes)` for runs of rows in each column. Runs are
-  /// padded to one length, so that an entry's bits do not depend on its place in the block.
-  template <typename Take>
-  [[gnu::flatten]] void for_each_strip(std::span<const SegmentIndex> rows,
-                                       std::span<const SegmentIndex> columns, Take take) const {
+  /// Up to `Count` rows. An entry's bits do not depend on its place in the block.
+  template <int Count, bool Slopes>
+  void fill_run(std::span<const SegmentIndex> rows, std::span<const SegmentIndex> columns,
+                double factor, double* out, std::size_t stride) const {
+    using Floats = typename Lanes<float, Count>::Type;
     constexpr auto kNear = static_cast<float>(kModel.kernel.near_share());
     constexpr auto kKind = static_cast<float>(kModel.kernel.kind_share);
     // Beyond this the exponential is below the rounding of the shared terms.
-    constexpr float kLargestPower = 20;
-    Eigen::Array<float, kFloatLanes, kAxes + 1> points;
-    for (std::size_t first = 0; first < rows.size(); first += kFloatLanes) {
-      const auto count = std::min<Eigen::Index>(kFloatLanes, std::ssize(rows.subspan(first)));
-      for (Eigen::Index i = 0; i < kFloatLanes; ++i) {
-        points.row(i) = Eigen::Array<float, 1, kAxes + 1>::Map(
-            roads_->places[rows[first + std::min(i, count - 1)]].data());
-      }
-      for (std::size_t j = 0; j < columns.size(); ++j) {
-        const auto& place = roads_->places[columns[j]];
-        Floats power = Floats::Zero();
+    constexpr float kLeastPower = -29;
+    const auto* places = roads_->places.data();
+    Floats points[kAxes + 1] = {};
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+#pragma GCC unroll 11
+      for (std::size_t axis = 0; axis <= kAxes; ++axis) points[axis][i] = places[rows[i]][axis];
+    }
+    for (const SegmentIndex column : columns) {
+      const auto& place = places[column];
+      Floats power = {};
 #pragma GCC unroll 10
-        for (Eigen::Index axis = 0; axis < Eigen::Index{kAxes}; ++axis)
-          power += (points.col(axis) - place[axis]).square();
-        power = (rate_ * power).min(kLargestPower);
-        const Floats near = (-power).exp();
-        // Kinds are whole numbers, so this is 1 or 0, and unlike a comparison it is vectorised.
-        const Floats differs = (points.col(kAxes) - place[kAxes]).abs().min(1.0F);
-        take(first + j * rows.size(), count, 1 - kNear * (1 - near) - kKind * differs,
-             2 * kNear * near * power);
+      for (std::size_t axis = 0; axis < kAxes; ++axis)
+        power += (points[axis] - place[axis]) * (points[axis] - place[axis]);
+      power *= rate_;
+      power = power > kLeastPower ? power : kLeastPower;
+      Floats near = power;
+      raise_two_to<Count>(near);
+      const Floats alike = 1 - kNear * (1 - near);
+      const Floats values = Slopes ? -2 * std::numbers::ln2_v<float> * kNear * near * power
+                            : points[kAxes] == place[kAxes] ? alike
+                                                            : alike - kKind;
+      if (rows.size() == Count) {
+        const auto wide =
+            factor * __builtin_convertvector(values, typename Lanes<double, Count>::Type);
+        std::memcpy(out, &wide, sizeof wide);
+      } else {
+        for (std::size_t i = 0; i < rows.size(); ++i) out[i] = factor * values[i];
       }
+      out += stride;
     }
   }
 
   std::shared_ptr<const LinkedRoads> roads_;
+  /// The power of 2 for each square metre.
   float rate_;
 };
 
@@ -233,7 +273,12 @@ class Linked final : public Correlation {
 CorrelationFamily linked(const Network& network, bool exact) {
   const Embedding embedding = embed_relations(network, exact);
   if (embedding.dimensions > kAxes) throw std::invalid_argument("too many dimensions");
-  const auto roads = std::make_shared<LinkedRoads>(LinkedRoads{{}, overlaps_of(network)});
+  const auto roads = std::make_shared<LinkedRoads>();
+  for (const std::vector<Visit>& overlaps : overlaps_of(network)) {
+    roads->overlaps.insert(roads->overlaps.end(), overlaps.begin(), overlaps.end());
+    roads->starts.push_back(roads->overlaps.size());
+    roads->most_overlaps = std::max(roads->most_overlaps, overlaps.size());
+  }
   roads->places.resize(network.size());
   for (SegmentIndex s = 0; s < network.size(); ++s) {
     std::ranges::copy(embedding.of(s), roads->places[s].begin());

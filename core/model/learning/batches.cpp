@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <roadsense/random.hpp>
 
@@ -116,13 +115,14 @@ void sort_by_place(std::span<Observation> records, const Network& network, std::
 
 Batch probe_batch(std::span<const Observation> records, const Profile& profile, bool exact) {
   Batch batch;
-  std::map<SegmentIndex, std::size_t> places;
+  SegmentNumbers places;
+  batch.samples.reserve(records.size());
   for (const Observation& record : records) {
-    const auto place = places.emplace(record.segment, places.size());
-    if (place.second) batch.segments.push_back(record.segment);
+    const auto [place, is_new] = places.add(record.segment);
+    if (is_new) batch.segments.push_back(record.segment);
     const PriorMoments usual = profile.at(record.segment, record.time_s);
-    batch.samples.push_back({place.first->second, record.time_s,
-                             (record.speed_kmh - usual.mean_kmh) / usual.scale, usual.scale});
+    batch.samples.push_back(
+        {place, record.time_s, (record.speed_kmh - usual.mean_kmh) / usual.scale, usual.scale});
   }
   if (exact || records.size() <= kProbeBlock) return batch;
   batch.block_size = kProbeBlock;

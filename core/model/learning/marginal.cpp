@@ -1,6 +1,5 @@
 #include "core/model/learning/marginal.hpp"
 
-#include <Eigen/Cholesky>
 #include <cmath>
 #include <numbers>
 #include <vector>
@@ -14,73 +13,57 @@
 namespace roadsense {
 namespace {
 
-using Eigen::Index;
-using Eigen::MatrixXd;
-using Cholesky = Eigen::LLT<MatrixXd>;
-
-double half_log_determinant(const Cholesky& factor) {
-  if (factor.info() != Eigen::Success) return HUGE_VAL;
-  return factor.matrixLLT().diagonal().array().log().sum();
-}
-
-/// By panels of the lower triangle, at a third of the cost of solving for every column whole.
-MatrixXd inverse_of(const Cholesky& factor) {
-  constexpr Index kPanel = 96;
-  const Index size = factor.rows();
-  MatrixXd inverse = MatrixXd::Identity(size, size);
-  for (Index first = 0; first < size; first += kPanel) {
-    const Index rest = size - first;
-    const auto lower = factor.matrixLLT().bottomRightCorner(rest, rest);
-    auto panel = inverse.block(first, first, rest, std::min(kPanel, rest));
-    lower.triangularView<Eigen::Lower>().solveInPlace(panel);
-    lower.transpose().triangularView<Eigen::Upper>().solveInPlace(panel);
-  }
-  return inverse.selfadjointView<Eigen::Lower>();
-}
+double half_log_determinant(const Matrix& lower) { return lower.diagonal().array().log().sum(); }
 
 }  // namespace
 
-MatrixXd positive_definite_inverse(const MatrixXd& matrix) { return inverse_of(Cholesky(matrix)); }
-
-double pitc_neg_log_likelihood(LearnedCovariance& covariance, const Eigen::VectorXd& residuals,
+double pitc_neg_log_likelihood(LearnedCovariance& covariance, const Vector& residuals,
                                std::span<const RowRun> blocks, Index support_points) {
   const RowRun samples{0, residuals.size()};
   const RowRun support{samples.count, support_points};
-  const Cholesky support_factor(covariance.between(support, support));
-  if (support_factor.info() != Eigen::Success) return HUGE_VAL;
-  const MatrixXd v = support_factor.matrixL().solve(covariance.between(support, samples));
+  Matrix support_factor = covariance.between(support, support);
+  if (!try_cholesky(support_factor)) return HUGE_VAL;
+  Matrix v = covariance.between(support, samples);
+  solve_lower(support_factor, v);
 
   double value = samples.count * std::log(2 * std::numbers::pi) / 2;
-  std::vector<MatrixXd> inverses;
-  MatrixXd e(support.count, samples.count);
-  Eigen::VectorXd a(samples.count);
+  std::vector<Matrix> inverses;
+  Matrix e(support.count, samples.count);
+  Vector a(samples.count);
   for (const RowRun block : blocks) {
-    const auto own = Eigen::seqN(block.first, block.count);
-    const Cholesky factor(covariance.between(block, block) -
-                          v(Eigen::indexing::all, own).transpose() * v(Eigen::indexing::all, own));
+    const auto [first, count] = block;
+    Matrix factor = covariance.between(block, block);
+    rank_update(factor, v.middleCols(first, count).transpose(), -1);
+    if (!try_cholesky(factor)) return HUGE_VAL;
     value += half_log_determinant(factor);
-    inverses.push_back(inverse_of(factor));
-    e(Eigen::indexing::all, own).noalias() = v(Eigen::indexing::all, own) * inverses.back();
-    a(own).noalias() = inverses.back() * residuals(own);
+    inverses.push_back(inverse_from_factor(factor));
+    e.middleCols(first, count) = product(v.middleCols(first, count), inverses.back());
+    a.segment(first, count) = product(inverses.back(), residuals.segment(first, count));
   }
   // By Woodbury's identity, Sigma^-1 = Lambda^-1 - E^T E.
-  const Cholesky inner(MatrixXd::Identity(support.count, support.count) + e * v.transpose());
-  inner.matrixL().solveInPlace(e);
-  a -= e.transpose() * (e * residuals);
+  Matrix inner = Matrix::Identity(support.count, support.count) + outer_product(e, v);
+  if (!try_cholesky(inner)) return HUGE_VAL;
+  solve_lower(inner, e);
+  a -= inner_product(e, product(e, residuals));
   value += half_log_determinant(inner) + residuals.dot(a) / 2;
 
-  MatrixXd m = inner.matrixU().solve(e) - (v * a) * a.transpose();
+  Matrix m = e;
+  solve_lower_transposed(inner, m);
+  m -= outer_product(product(v, a), a);
   for (std::size_t b = 0; b < blocks.size(); ++b) {
-    const auto own = Eigen::seqN(blocks[b].first, blocks[b].count);
-    MatrixXd& w = inverses[b];
-    w.noalias() -= e(Eigen::indexing::all, own).transpose() * e(Eigen::indexing::all, own);
-    w.noalias() -= a(own) * a(own).transpose();
-    m(Eigen::indexing::all, own).noalias() -= v(Eigen::indexing::all, own) * w;
+    const auto [first, count] = blocks[b];
+    Matrix& w = inverses[b];
+    if (support.count > 0) w -= gram(e.middleCols(first, count));
+    w.noalias() -= a.segment(first, count) * a.segment(first, count).transpose();
+    m.middleCols(first, count) -= product(v.middleCols(first, count), w);
     covariance.weigh(blocks[b], blocks[b], w);
   }
-  support_factor.matrixU().solveInPlace(m);
+  if (support.count == 0) return value;
+  solve_lower_transposed(support_factor, m);
   covariance.weigh(support, samples, 2 * m);
-  covariance.weigh(support, support, -support_factor.matrixU().solve(v * m.transpose()));
+  Matrix of_support = -outer_product(v, m);
+  solve_lower_transposed(support_factor, of_support);
+  covariance.weigh(support, support, of_support);
   return value;
 }
 

@@ -1,14 +1,13 @@
 #include "core/model/learning/sensor_faults.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
 
+#include "core/algebra/dense.hpp"
 #include "core/base/quantile.hpp"
 #include "core/model/learning/batch_covariance.hpp"
-#include "core/model/learning/marginal.hpp"
 #include "core/model/tuning.hpp"
 
 // With W a batch's inverse covariance and a = W r, leaving sample i out gives the error a_i / W_ii
@@ -16,8 +15,6 @@
 // bias at x^T a / x^T W x.
 namespace roadsense {
 namespace {
-
-using Eigen::Index;
 
 constexpr std::size_t kFewestSensors = 3;
 constexpr int kFaultSweeps = 3;
@@ -135,7 +132,8 @@ SensorFaults cross_check(std::span<const Batch> batches, const Correlation& corr
   std::vector<Eigen::MatrixXd> inverses;
   inverses.reserve(batches.size());
   for (const Batch& batch : batches) {
-    inverses.push_back(positive_definite_inverse(covariance_of(batch, correlation, parameters)));
+    inverses.push_back(
+        inverse_from_factor(cholesky(covariance_of(batch, correlation, parameters))));
   }
   std::map<AgentId, double> biases_kmh;
   FleetSums sums = sums_of(batches, inverses, biases_kmh);

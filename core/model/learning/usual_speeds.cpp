@@ -1,12 +1,9 @@
 #include "core/model/learning/usual_speeds.hpp"
 
-#include <Eigen/Cholesky>
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "core/model/learning/marginal.hpp"
+#include "core/algebra/dense.hpp"
 #include "core/model/tuning.hpp"
 
 namespace roadsense {
@@ -15,6 +12,7 @@ namespace {
 constexpr double kLeastSpread = 0.25;
 
 struct SegmentTally {
+  SegmentIndex segment = 0;
   double count = 0;
   double sum = 0;
   double noise = 0;
@@ -25,45 +23,55 @@ struct SegmentTally {
   double noise_of_mean() const { return noise / (count * count); }
 };
 
-std::map<SegmentIndex, SegmentTally> tally(std::span<const Residual> residuals) {
-  std::map<SegmentIndex, SegmentTally> tallies;
+std::vector<SegmentTally> tally(std::span<const Residual> residuals) {
+  SegmentNumbers numbers;
+  std::vector<SegmentTally> tallies;
   for (const Residual& residual : residuals) {
-    SegmentTally& of = tallies[residual.segment];
-    of = {of.count + 1, of.sum + residual.value, of.noise + residual.noise_variance,
-          std::min(of.first_s, residual.time_s), std::max(of.last_s, residual.time_s)};
+    const auto [number, is_new] = numbers.add(residual.segment);
+    if (is_new) tallies.emplace_back();
+    SegmentTally& of = tallies[number];
+    of = {residual.segment,
+          of.count + 1,
+          of.sum + residual.value,
+          of.noise + residual.noise_variance,
+          std::min(of.first_s, residual.time_s),
+          std::max(of.last_s, residual.time_s)};
   }
   return tallies;
 }
 
-/// That of an unknown control, which is held at 0. It stands in where there are no junctions.
-constexpr std::uint8_t kNoEffect = 1 + 8 + 14 + 7 + 3 + 4 + 4;
-
 RoadKinds::Effects effects_on(SegmentIndex s, const Network& network, const Prior& common) {
   const Segment& segment = network.segment(s);
-  const Approach approach = common.approaches.empty() ? Approach() : common.approaches[s];
-  std::size_t next = 1;
-  const auto among = [&next](std::size_t levels, double level) {
+  RoadKinds::Effects effects;
+  std::size_t next = 0;
+  const auto among = [&](std::size_t levels, double level) {
+    effects.numbers[effects.count++] =
+        static_cast<std::uint8_t>(next + std::clamp(level, 0.0, levels - 1.0));
     next += levels;
-    return static_cast<std::uint8_t>(next - levels + std::clamp(level, 0.0, levels - 1.0));
   };
-  // A junction's delay slows a short road most.
-  const int length = segment.length_m < 40 ? 0 : segment.length_m < 120 ? 1 : 2;
-  const auto by_length = [&](std::size_t levels, int level) {
-    return common.approaches.empty() ? kNoEffect : among(3 * levels, 3 * level + length);
-  };
+  among(1, 0);
+  among(8, static_cast<int>(segment.road_class));
+  among(14, common.free_flow_kmh[s] / 10 + 0.5);
+  among(7, std::logb(segment.length_m / 6));
+  among(3, segment.lanes - 1);
+  among(4, network.successors(s).size());
+  among(4, network.predecessors(s).size());
   const PriorMoments usual = common.profile->at(s, 0);
-  return {
-      {0, among(8, static_cast<int>(segment.road_class)),
-       among(14, common.free_flow_kmh[s] / 10 + 0.5), among(7, std::logb(segment.length_m / 6)),
-       among(3, segment.lanes - 1), among(4, network.successors(s).size()),
-       among(4, network.predecessors(s).size()), by_length(6, static_cast<int>(approach.control)),
-       by_length(3, approach.to_signal_m < 40    ? 0
-                    : approach.to_signal_m < 120 ? 1
-                                                 : 2),
-       by_length(2, approach.goes_straight_on ? 1 : 0),
-       by_length(2, approach.comes_straight_in ? 1 : 0)},
-      static_cast<float>((kModel.guess.usual_share * common.free_flow_kmh[s] - usual.mean_kmh) /
-                         usual.scale)};
+  effects.delay = static_cast<float>(
+      (kModel.guess.usual_share * common.free_flow_kmh[s] - usual.mean_kmh) / usual.scale);
+  if (common.approaches.empty()) return effects;
+
+  // A junction's delay slows a short road most.
+  const auto shortness = [](double metres) { return metres < 40 ? 0 : metres < 120 ? 1 : 2; };
+  const auto by_length = [&](std::size_t levels, int level) {
+    among(3 * levels, 3 * level + shortness(segment.length_m));
+  };
+  const Approach& approach = common.approaches[s];
+  by_length(6, static_cast<int>(approach.control));
+  by_length(3, shortness(approach.to_signal_m));
+  by_length(2, approach.goes_straight_on ? 1 : 0);
+  by_length(2, approach.comes_straight_in ? 1 : 0);
+  return effects;
 }
 
 }  // namespace
@@ -82,38 +90,41 @@ void UsualSpeeds::learn_kinds(const Prior& prior, std::span<const Residual> resi
   const auto tallies = tally(residuals);
   // Variances are in units of the process's. `spread` is that of segments about their kinds.
   const auto regress = [&](double spread) {
-    Eigen::MatrixXd precision =
-        Eigen::MatrixXd::Identity(kEffects, kEffects) / std::pow(kModel.learning.kind_share, 2);
+    Matrix precision =
+        Matrix::Identity(kEffects, kEffects) / std::pow(kModel.learning.kind_share, 2);
     precision(0, 0) = 1 / std::pow(kModel.learning.all_roads_share, 2);
     precision(kDelay, kDelay) =
         prior.kernel->variance(0) / std::pow(kModel.learning.delay_share, 2);
-    precision(kNoEffect, kNoEffect) = 1e12;
-    Eigen::VectorXd information = Eigen::VectorXd::Zero(kEffects);
-    for (const auto& [s, of] : tallies) {
-      const double weight = 1 / (spread + of.noise_of_mean() / prior.kernel->variance(s));
-      const RoadKinds::Effects& effects = kinds_[s];
-      for (const std::size_t a : effects.kinds) {
-        information[a] += weight * of.mean();
-        for (const std::size_t b : effects.kinds) precision(a, b) += weight;
-        precision(kDelay, a) = precision(a, kDelay) += weight * effects.delay;
+    Vector information = Vector::Zero(kEffects);
+    for (const SegmentTally& of : tallies) {
+      const double weight = 1 / (spread + of.noise_of_mean() / prior.kernel->variance(of.segment));
+      const RoadKinds::Effects& effects = kinds_[of.segment];
+      const auto kinds = effects.kinds();
+      for (std::size_t i = 0; i < kinds.size(); ++i) {
+        information[kinds[i]] += weight * of.mean();
+        for (const std::size_t later : kinds.subspan(i)) precision(later, kinds[i]) += weight;
+        precision(kDelay, kinds[i]) += weight * effects.delay;
       }
       information[kDelay] += weight * effects.delay * of.mean();
       precision(kDelay, kDelay) += weight * effects.delay * effects.delay;
     }
-    Eigen::VectorXf::Map(effects_.data(), kEffects) =
-        precision.llt().solve(information).cast<float>();
+    factorise(precision);
+    solve_lower(precision, information);
+    solve_lower_transposed(precision, information);
+    Eigen::VectorXf::Map(effects_.data(), kEffects) = information.cast<float>();
   };
   regress(1);
   // Where the kinds leave less than the prior feared, each segment says the more of its kind.
   double left = 0;
-  for (const auto& [s, of] : tallies)
-    left += std::pow(of.mean() - at(s), 2) / prior.kernel->variance(s) /
+  for (const SegmentTally& of : tallies)
+    left += std::pow(of.mean() - at(of.segment), 2) / prior.kernel->variance(of.segment) /
             static_cast<double>(tallies.size());
   if (left < 1) regress(std::max(left, kLeastSpread));
 }
 
 void UsualSpeeds::learn_segments(const Prior& prior, std::span<const Residual> residuals) {
-  for (const auto& [s, of] : tally(residuals)) {
+  for (const SegmentTally& of : tally(residuals)) {
+    const SegmentIndex s = of.segment;
     const double visits =
         std::min(of.count, 1 + (of.last_s - of.first_s) / (2 * prior.time_scale_s));
     const double uncertainty = 1 / visits + of.noise_of_mean() / prior.kernel->variance(s);
@@ -127,7 +138,7 @@ void UsualSpeeds::learn_segments(const Prior& prior, std::span<const Residual> r
 double UsualSpeeds::at(SegmentIndex s) const {
   if (const auto number = read_.find(s)) return of_read_[*number];
   float offset = 0;
-  for (const std::size_t effect : kinds_[s].kinds) offset += effects_[effect];
+  for (const std::size_t effect : kinds_[s].kinds()) offset += effects_[effect];
   return offset + kinds_[s].delay * effects_.back();
 }
 

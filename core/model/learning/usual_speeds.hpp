@@ -15,8 +15,11 @@ namespace roadsense {
 class RoadKinds {
  public:
   struct Effects {
-    /// Each counts in full.
-    std::array<std::uint8_t, 11> kinds{};
+    /// Those that count in full, in rising order.
+    std::span<const std::uint8_t> kinds() const { return {numbers.data(), count}; }
+
+    std::array<std::uint8_t, 11> numbers{};
+    std::uint8_t count = 0;
     /// The weight of the last effect: what the prior has taken off for junctions, which may be too
     /// much or too little.
     float delay = 0;

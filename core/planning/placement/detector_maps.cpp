@@ -6,9 +6,6 @@
 
 namespace roadsense {
 
-using fusion::Matrix;
-using fusion::Vector;
-
 struct DetectorMaps::State {
   Matrix to_targets;
   /// Of the sites' covariance. Its top left corner is that of the first few sites.
@@ -22,7 +19,7 @@ DetectorMaps::DetectorMaps(const Prior& prior, std::span<const SegmentIndex> sit
   Matrix among_sites = fusion::kernel_block(prior, sites, sites);
   among_sites.diagonal().array() = among_sites.diagonal().array() * (1 + 1e-7) + 1e-12;
   state_ = std::make_unique<State>(
-      State{fusion::kernel_block(prior, targets, sites), fusion::cholesky(among_sites)});
+      State{fusion::kernel_block(prior, targets, sites), cholesky(among_sites)});
   for (const std::size_t count : counts) {
     state_->filters.emplace_back(prior, std::vector(sites.begin(), sites.begin() + count), 0);
   }
@@ -47,8 +44,8 @@ void DetectorMaps::observe(double lapse_s, std::span<const Residual> readings) {
 std::vector<double> DetectorMaps::means(std::size_t map) const {
   Vector weights = state_->filters[map].mean();
   const auto factor = state_->cholesky.topLeftCorner(weights.size(), weights.size());
-  fusion::solve_lower(factor, weights);
-  fusion::solve_lower_transposed(factor, weights);
+  solve_lower(factor, weights);
+  solve_lower_transposed(factor, weights);
   return fusion::to_list(state_->to_targets.leftCols(weights.size()) * weights);
 }
 

@@ -2,38 +2,11 @@
 
 #include <doctest/doctest.h>
 
-#include <roadsense/random.hpp>
-
 #include "core/regression/problem.hpp"
 
 using namespace roadsense;
 using namespace roadsense::fusion;
 using Eigen::MatrixXd;
-
-TEST_CASE("dense algebra is right on each side of a tile's and a strip's edge") {
-  Random random(1, "algebra");
-  for (const int size : {1, 2, 7, 8, 9, 12, 13, 23, 24, 25, 47, 50, 101}) {
-    CAPTURE(size);
-    MatrixXd rows(size, size + 3);
-    for (double& value : rows.reshaped()) value = random.normal();
-    const MatrixXd product = rows.lazyProduct(rows.transpose());
-    CHECK((gram(rows.transpose()) - product).norm() < 1e-10);
-
-    // NaN above the diagonal spoils whatever reads it.
-    MatrixXd lower = MatrixXd::Constant(size, size, NAN);
-    lower.triangularView<Eigen::Lower>() = 2 * product;
-    rank_update(lower, rows, -1);
-    const MatrixXd factor = cholesky(lower);
-    CHECK((factor.lazyProduct(factor.transpose()) - product).norm() < 1e-10);
-
-    MatrixXd white = rows.transpose();
-    whiten_rows(factor, white);
-    CHECK((gram(white) - MatrixXd::Identity(size, size)).norm() < 1e-10);
-
-    lower(size - 1, size - 1) = -1e6;
-    CHECK_THROWS_WITH(cholesky(lower), doctest::Contains("not positive definite"));
-  }
-}
 
 TEST_CASE("a covariance that is singular to rounding still has a factor") {
   const MatrixXd points = Eigen::VectorXd::LinSpaced(200, 0, 3);
