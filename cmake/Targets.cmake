@@ -4,6 +4,9 @@ function(roadsense_options target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${ROADSENSE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-subobject-linkage
     $<$<BOOL:${ROADSENSE_WERROR}>:-Werror>)
+  # Without the first two, a shared library inlines few of its own functions.
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden
+    -fno-math-errno)
   # A parent project that names no build type would otherwise get algebra far too slow to use.
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
 endfunction()
@@ -29,16 +32,20 @@ function(roadsense_library name)
   install(TARGETS roadsense_${name} EXPORT roadsense)
 endfunction()
 
-# roadsense_layer(FOLDER IN LIBRARY [USES LAYER...] [LINKS OTHER_LIBRARY...])
+# roadsense_layer(FOLDER [COLD] IN LIBRARY [USES LAYER...] [LINKS OTHER_LIBRARY...])
 #
 # Compiles a folder into roadsense::LIBRARY, as the target roadsense_layer_FOLDER. Its include path
 # holds links to its own folder and to the layers below it, so any other include is not found.
+# A run spends little time in a COLD layer, so that is optimised less, and compiles a quarter faster.
 function(roadsense_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" IN "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 layer COLD IN "USES;LINKS")
   set(target roadsense_layer_${name})
   roadsense_sources(sources ${name})
   add_library(${target} OBJECT ${sources})
   roadsense_options(${target})
+  if(layer_COLD)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
 
   file(RELATIVE_PATH visible ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${name})
   foreach(used IN LISTS layer_USES)

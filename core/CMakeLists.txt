@@ -7,8 +7,7 @@ find_library(ROADSENSE_NLOPT NAMES nlopt nlopt_cxx REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Vector.cmake)
 set(libraries Eigen3::Eigen Boost::boost TBB::tbb ZLIB::ZLIB ${ROADSENSE_NLOPT})
 add_compile_definitions(EIGEN_MAX_ALIGN_BYTES=32 EIGEN_DONT_PARALLELIZE)
-add_compile_options($<$<BOOL:${vector_always}>:-march=x86-64-v3> -fno-math-errno
-  -fno-semantic-interposition -fvisibility-inlines-hidden)
+add_compile_options($<$<BOOL:${vector_always}>:-march=x86-64-v3>)
 # A program's own Eigen code, built for another instruction set, must not replace ours.
 add_link_options(-Wl,-Bsymbolic-functions)
 

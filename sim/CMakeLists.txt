@@ -37,11 +37,11 @@ roadsense_layer(io IN headless USES road
 target_include_directories(roadsense_layer_io SYSTEM PRIVATE ${OSMIUM_INCLUDE_DIR})
 roadsense_unit_for_each_folder(io)
 # The target gained its namespace in yaml-cpp 0.8.
-roadsense_layer(scenario IN headless USES io fusion
+roadsense_layer(scenario COLD IN headless USES io fusion
   LINKS ${common} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 roadsense_layer(traffic IN headless USES model LINKS ${common})
 roadsense_layer(sumo IN headless USES io traffic LINKS ${common} ${CMAKE_DL_LIBS})
-roadsense_layer(setup IN headless USES scenario sumo LINKS ${common})
+roadsense_layer(setup COLD IN headless USES scenario sumo LINKS ${common})
 roadsense_layer(radio IN headless USES comms LINKS ${common})
 roadsense_layer(metrics IN headless USES fusion io traffic LINKS ${common})
 roadsense_layer(engine IN headless USES agent setup radio metrics LINKS ${common})
@@ -84,17 +84,17 @@ if(ROADSENSE_MPI)
 endif()
 
 roadsense_layer(render IN sim USES setup metrics LINKS ${common} PkgConfig::cairo)
-roadsense_layer(study IN sim USES engine render LINKS ${common} ${mpi} ZLIB::ZLIB ${CMAKE_DL_LIBS})
+roadsense_layer(study COLD IN sim USES engine render LINKS ${common} ${mpi} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 roadsense_layer(playback IN sim USES engine render LINKS ${common} Boost::iostreams)
-roadsense_layer(app IN sim USES study predict playback LINKS ${common})
+roadsense_layer(app COLD IN sim USES study predict playback LINKS ${common})
 if(ROADSENSE_VIEWER)
   include(viewer/sfml.cmake)
   pkg_check_modules(panels REQUIRED IMPORTED_TARGET imgui fontconfig x11)
-  roadsense_layer(viewer IN sim USES playback LINKS ${common} ${sfml} PkgConfig::panels)
+  roadsense_layer(viewer COLD IN sim USES playback LINKS ${common} ${sfml} PkgConfig::panels)
   set(viewer viewer)
   set_source_files_properties(cli/view.cpp PROPERTIES COMPILE_DEFINITIONS ROADSENSE_VIEWER)
 endif()
-roadsense_layer(cli IN sim USES app ${viewer} LINKS ${common} CLI11::CLI11)
+roadsense_layer(cli COLD IN sim USES app ${viewer} LINKS ${common} CLI11::CLI11)
 
 # Parsing the command line takes no time, and optimising the parser takes a lot.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -30,9 +30,7 @@ class Agent {
   /// Null for an agent that does not steer.
   Policy* policy() const { return policy_.get(); }
   /// Whether it chooses where to go by what the fleet knows, or may be told to.
-  bool is_steered() const {
-    return policy_ && policy_name_ != "stationary" && policy_name_ != "taxi";
-  }
+  bool is_steered() const { return policy_ && policy_->is_steered(); }
 
   void advance_to(double time_s);
   /// A speed of NaN is a visit that returned no reading.

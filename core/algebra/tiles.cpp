@@ -2,6 +2,7 @@
 // On blocks of a few hundred rows, libraries spend much of their time packing operands and solving
 // small triangles; docs/results.md has the comparison.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 
@@ -12,6 +13,7 @@ namespace roadsense {
 namespace {
 
 constexpr Index kPanelRows = 8;
+constexpr std::size_t kLineBytes = kPanelRows * sizeof(double);
 constexpr Index kStripRows = 3 * kPanelRows;
 
 Index rounded_up(Index count, Index unit) { return (count + unit - 1) / unit * unit; }
@@ -22,14 +24,14 @@ Index rounded_up(Index count, Index unit) { return (count + unit - 1) / unit * u
 class Panels {
  public:
   Panels(Index rows, Index columns)
-      : rows_(rounded_up(rows, kStripRows)),
-        columns_(rounded_up(columns, kPanelRows)),
-        memory_(rows_ * columns_ + kPanelRows) {
-    constexpr std::size_t kLineBytes = kPanelRows * sizeof(double);
-    void* start = memory_.data();
+      : rows_(rounded_up(rows, kStripRows)), columns_(rounded_up(columns, kPanelRows)) {
+    if (rows_ * columns_ <= std::ssize(small_)) return;
+    large_.resize(rows_ * columns_ + kPanelRows);
+    void* start = large_.data();
     std::size_t spare = kLineBytes;
     numbers_ = static_cast<double*>(std::align(kLineBytes, 0, start, spare));
   }
+  Panels(const Panels&) = delete;
 
   double* at(Index row, Index column) {
     return numbers_ + (row / kPanelRows * columns_ + column) * kPanelRows + row % kPanelRows;
@@ -69,8 +71,10 @@ class Panels {
  private:
   Index rows_;
   Index columns_;
-  Vector memory_;
-  double* numbers_;
+  /// Holds a district's matrices. The stack stays in the cache, and memory from the heap does not.
+  alignas(kLineBytes) std::array<double, 5184> small_;
+  Vector large_;
+  double* numbers_ = small_.data();
 };
 
 /// The strip of `left` from row `first`, and the rows of `right`.

@@ -10,7 +10,6 @@
 namespace roadsense {
 namespace {
 
-constexpr double kStraightOnDegrees = 35;
 constexpr int kLinksToSignal = 3;
 
 ModelTuning::Junctions::Delay delay_at(Control control) {
@@ -34,9 +33,7 @@ double metres_to_signal(const Network& network, const JunctionMap& junctions, Se
   double nearest_m = HUGE_VAL;
   if (links == 0 || junctions.control(s) != Control::priority) return nearest_m;
   for (const SegmentIndex next : network.successors(s)) {
-    if (std::abs(junctions.turn_angle(s, next)) > kStraightOnDegrees &&
-        network.successors(s).size() > 1)
-      continue;
+    if (!junctions.is_straight_on(s, next) && network.successors(s).size() > 1) continue;
     const double beyond_m = junctions.control(next) == Control::signal
                                 ? 0
                                 : metres_to_signal(network, junctions, next, links - 1);
@@ -50,21 +47,18 @@ double metres_to_signal(const Network& network, const JunctionMap& junctions, Se
 std::vector<Approach> approaches_of(const Network& network, std::span<const double> free_flow_kmh) {
   if (!has_junctions(network)) return {};
   const JunctionMap junctions(network);
-  const auto is_straight = [&](SegmentIndex from, SegmentIndex to) {
-    return std::abs(junctions.turn_angle(from, to)) < kStraightOnDegrees;
-  };
   std::vector<Approach> approaches(network.size());
   parallel_each(network.size(), [&](SegmentIndex s) {
     Approach& approach = approaches[s];
     approach.control = junctions.control(s);
     approach.goes_straight_on = network.successors(s).empty() ||
                                 std::ranges::any_of(network.successors(s), [&](SegmentIndex to) {
-                                  return is_straight(s, to);
+                                  return junctions.is_straight_on(s, to);
                                 });
     approach.comes_straight_in =
         network.predecessors(s).empty() ||
         std::ranges::any_of(network.predecessors(s),
-                            [&](SegmentIndex from) { return is_straight(from, s); });
+                            [&](SegmentIndex from) { return junctions.is_straight_on(from, s); });
     approach.to_signal_m =
         static_cast<float>(metres_to_signal(network, junctions, s, kLinksToSignal));
 

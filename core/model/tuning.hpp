@@ -132,7 +132,7 @@ struct ModelTuning {
     double probe_span_s = 6 * 3600;    ///< Of one batch of probe records.
     std::size_t fewest_readings = 24;  ///< With fewer, an agent keeps the prior.
     double first_after_s = 60;         ///< It learns when its oldest entry is this old,
-    double growth = 1.7;               ///< and whenever that age has grown by this factor.
+    double growth = 2.5;               ///< and whenever that age has grown by this factor.
     double all_roads_share = 0.8;      ///< The sd of all roads' usual offset, over f's.
     double kind_share = 0.2;           ///< The same for one kind of road.
     double segment_share = 0.5;        ///< The same for one segment.

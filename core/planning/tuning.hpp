@@ -43,11 +43,13 @@ struct PlannerTuning {
 
   /// The look far afield, for a district to set out for.
   struct Journeys {
-    std::size_t every_plans = 4;  ///< How often an agent looks.
-    std::size_t segments = 3000;  ///< How far.
-    double district_links = 4;    ///< Segments at the end of the way, that stand for it.
-    double least_factor = 6;      ///< Its utility over that of the best walk nearby,
-    double halving_links = 40;    ///< after that is halved for this distance.
+    std::size_t every_plans = 4;   ///< How often an agent looks.
+    std::size_t segments = 3000;   ///< How far.
+    double district_links = 4;     ///< Segments at the end of the way, that stand for it.
+    double least_factor = 6;       ///< Its utility over that of the best walk nearby,
+    double halving_links = 40;     ///< after that is halved for this distance.
+    double promise_margin = 1.25;  ///< It does not look if it needs this times what it last found,
+    std::size_t most_skipped = 7;  ///< but skips no more looks than these.
   } journey;
 
   /// The policy `tour`.

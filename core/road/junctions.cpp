@@ -137,8 +137,7 @@ void JunctionMap::settle_right_of_way(std::span<const SegmentIndex> approaches) 
   };
   const auto goes_straight_on = [&](SegmentIndex s) {
     return std::ranges::any_of(network_.successors(s), [&](SegmentIndex to) {
-      return std::abs(turn_angle(s, to)) < kStraightDegrees &&
-             rank_of(network_.segment(to)) >= top_rank;
+      return is_straight_on(s, to) && rank_of(network_.segment(to)) >= top_rank;
     });
   };
   std::vector<SegmentIndex> main;
@@ -172,6 +171,10 @@ double JunctionMap::first_heading(SegmentIndex s) const { return first_headings_
 
 double JunctionMap::turn_angle(SegmentIndex from, SegmentIndex to) const {
   return bend(last_heading(from), first_heading(to));
+}
+
+bool JunctionMap::is_straight_on(SegmentIndex from, SegmentIndex to) const {
+  return std::abs(turn_angle(from, to)) < kStraightDegrees;
 }
 
 bool JunctionMap::conflict(const Link& a, const Link& b) const {

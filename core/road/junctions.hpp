@@ -46,7 +46,6 @@ class JunctionMap {
 
   std::size_t size() const { return approaches_.size(); }
   std::uint32_t at_end_of(SegmentIndex s) const { return ends_[s]; }
-  std::uint32_t at_start_of(SegmentIndex s) const { return starts_[s]; }
   std::span<const SegmentIndex> approaches(std::uint32_t junction) const {
     return approaches_[junction];
   }
@@ -62,6 +61,7 @@ class JunctionMap {
   double first_heading(SegmentIndex s) const;
   /// Degrees from -180 to 180, positive to the right.
   double turn_angle(SegmentIndex from, SegmentIndex to) const;
+  bool is_straight_on(SegmentIndex from, SegmentIndex to) const;
   /// Whether the paths of two turns at one junction cross or merge.
   bool conflict(const Link& a, const Link& b) const;
 

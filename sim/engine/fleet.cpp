@@ -244,7 +244,8 @@ void Fleet::start_and_end_trips() {
 std::size_t Fleet::group_of(const event::Join& join, const Origin& origin) const {
   const std::vector<FleetGroup>& groups = setup_.scenario.fleet;
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    if (!groups[i].is_steered() || (!join.group.empty() && groups[i].name != join.group)) continue;
+    if (!groups[i].follows_policy() || (!join.group.empty() && groups[i].name != join.group))
+      continue;
     if (join.start) check_start(i, *join.start);
     return i;
   }

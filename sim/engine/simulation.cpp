@@ -367,14 +367,20 @@ Field Simulation::belief(AgentId agent) const {
   return to_field(whole_map(*belief, segments), state().moments_, belief);
 }
 
-OwnMap Simulation::own_map(AgentId agent) const {
-  OwnMap map{belief(agent)};
-  map.last_heard_s.resize(map.field.mean.size());
+OwnMap Simulation::own_map(AgentId agent) const { return {belief(agent), last_heard_s(agent)}; }
+
+std::vector<double> Simulation::last_heard_s(AgentId agent) const {
   const double now_s = time_s();
-  for (SegmentIndex s = 0; s < map.last_heard_s.size(); ++s) {
-    map.last_heard_s[s] = std::min(state_->fleet_[agent].agent.peers.last_visit(s).time_s, now_s);
-  }
-  return map;
+  if (state_->beliefs_->belief_of(agent) == nullptr) return {};
+  const PeerTable& peers = state_->fleet_[agent].agent.peers;
+  std::vector<double> times_s(network().size());
+  for (SegmentIndex s = 0; s < times_s.size(); ++s)
+    times_s[s] = std::min(peers.last_visit(s).time_s, now_s);
+  return times_s;
+}
+
+bool Simulation::share_a_belief(AgentId a, AgentId b) const {
+  return state().beliefs_->belief_of(a) == state().beliefs_->belief_of(b);
 }
 
 std::map<std::size_t, SegmentIndex> Simulation::positions() const {

@@ -28,7 +28,7 @@ std::span<const Metric> known_metrics() {
       {"mae", "Mean absolute error", "km/h", lowest, step,
        [](Sums s) { return ratio(s.best.absolute, s.best.count); }},
       {"nlpd", "Negative log density of the truth", "nats", lowest, step,
-       [](Sums s) { return ratio(s.best.log_loss, s.best.count); }},
+       [](Sums s) { return ratio(s.log_loss, s.best.count); }},
       {"coverage95", "Share of the truth inside the 95% band", "", nominal, step,
        [](Sums s) { return s.best.coverage(0.95); }, 0.95},
       {"congestion_precision", "Share of the congestion shown that was real", "", highest, step,
@@ -65,7 +65,7 @@ std::span<const Metric> known_metrics() {
        nominal, run, nullptr, 0.95},
       {"persistence_rmse", "Error of a car's map, taken unchanged as a forecast", "km/h"},
       {"usual_speed_rmse", "Error of the usual speed, taken as a forecast", "km/h"},
-      {"jams", "Times that a segment became congested", "", lowest, run,
+      {"jams", "Times that a segment became congested", "", none, run,
        [](Sums s) { return s.best_jams.jams; }},
       {"jams_missed", "Jams that the best of all maps never showed", "", lowest, run,
        [](Sums s) { return s.best_jams.jams - s.best_jams.found; }},
@@ -83,17 +83,17 @@ std::span<const Metric> known_metrics() {
        }},
       {"agent_jam_found_delay", "Mean time until that map showed a jam, if it did", "s", lowest,
        run, [](Sums s) { return ratio(s.own_jams.found_after_s, s.own_jams.found); }},
-      {"incidents", "Incidents that began"},
+      {"incidents", "Incidents that began", "", none},
       {"incidents_missed", "Incidents that no car saw"},
       {"incident_delay", "Mean time until an incident was seen, if it was", "s"},
-      {"timed_routes", "Trips whose time was scored"},
+      {"timed_routes", "Trips whose time was scored", "", none},
       {"travel_time", "Mean true time of those trips", "s"},
       {"travel_time_error", "Error of a car's travel times, as a share of the true ones"},
       {"travel_time_bias", "Share by which a car's travel times are too long", "", nominal},
       {"routing_loss", "Share of time lost by routing on a car's map"},
       {"prior_travel_time_error", "Error of travel times with no measurements, as a share"},
       {"prior_routing_loss", "Share of time lost by routing with no measurements"},
-      {"traffic_trips", "Trips that the traffic began"},
+      {"traffic_trips", "Trips that the traffic began", "", none},
       {"traffic_arrivals", "Those that reached their end", "", highest},
       {"traffic_removals", "Those that were stuck or cut off, and taken off the road"},
       {"traffic_teleports", "Jumps by which SUMO freed a vehicle of its traffic"},
@@ -104,11 +104,11 @@ std::span<const Metric> known_metrics() {
       {"perfect_hours_saved", "Driving that a perfect map would have saved", "h", highest},
       {"prior_hours_saved", "Driving that a map with no measurements would have saved", "h",
        highest},
-      {"steps", "Steps"},
-      {"segments", "Road segments"},
-      {"scored_segments", "Segments with a known truth"},
-      {"agents", "Agents"},
-      {"mean_agents", "Agents on the road, on average"},
+      {"steps", "Steps", "", none},
+      {"segments", "Road segments", "", none},
+      {"scored_segments", "Segments with a known truth", "", none},
+      {"agents", "Agents", "", none},
+      {"mean_agents", "Agents on the road, on average", "", none},
       {"observations", "Readings made", "", highest},
       {"empty_readings", "Visits with nothing to read"},
       {"bytes_sent", "Data sent by radio", "bytes"},
@@ -129,10 +129,10 @@ std::span<const Metric> known_metrics() {
       {"trips", "Trips that ended with the budget spent", "", highest},
       {"late_trips", "Trips that took longer than the budget"},
       {"stranded_agents", "Cars that ran out short of their depot"},
-      {"sampled_agents", "Cars whose own maps were scored"},
-      {"sampled_segments", "Segments on which cars' own maps were scored"},
+      {"sampled_agents", "Cars whose own maps were scored", "", none},
+      {"sampled_segments", "Segments on which cars' own maps were scored", "", none},
       {"unmeasured_segments", "Segments that were never measured"},
-      {"joint_searches", "Searches for a joint walk"},
+      {"joint_searches", "Searches for a joint walk", "", none},
       {"capped_searches", "Joint searches that were cut short"},
       {"seconds.setup", "Time to read the data and learn the model", "s"},
       {"seconds.fusion", "Time spent on fusion", "s"},
@@ -160,7 +160,7 @@ std::string_view Metric::with_no_fleet() const {
 
 double Metric::loss(double value) const {
   if (best == Best::nominal) return std::abs(value - nominal);
-  return best == Best::lowest ? value : -value;
+  return best == Best::highest ? -value : value;
 }
 
 std::string Metric::name_with_unit() const {
@@ -173,6 +173,7 @@ std::string Metric::label_with_unit() const {
 
 std::string Metric::direction() const {
   if (best == Best::nominal) return fmt::format("nearest {:g} is best", nominal);
+  if (best == Best::none) return "neither is better";
   return best == Best::lowest ? "lower is better" : "higher is better";
 }
 

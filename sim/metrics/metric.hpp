@@ -10,7 +10,8 @@ struct ScoreSums;
 
 /// The one declaration of a figure that a run gives, and that a study can rank on.
 struct Metric {
-  enum class Best { lowest, highest, nominal };
+  /// A figure that only describes the run has `none`, and ranks from the lowest up.
+  enum class Best { lowest, highest, nominal, none };
   /// Whether it has a value at each step too, or only for a whole run.
   enum class Scope { step, run };
 

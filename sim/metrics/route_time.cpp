@@ -10,6 +10,7 @@
 
 #include "core/base/quantile.hpp"
 #include "core/road/road_area.hpp"
+#include "sim/io/geo/shapes.hpp"
 #include "sim/io/text/text.hpp"
 
 namespace roadsense {
@@ -86,9 +87,9 @@ double time_in_junctions_s(const Network& network, const Prior& prior,
   double time_s = 0;
   for (std::size_t i = 1; i < route.size() && !prior.approaches.empty(); ++i) {
     const Segment& segment = network.segment(route[i]);
-    double drawn_m = distance(network.segment(route[i - 1]).shape.back(), segment.shape.front());
-    for (std::size_t j = 1; j < segment.shape.size(); ++j)
-      drawn_m += distance(segment.shape[j - 1], segment.shape[j]);
+    const double drawn_m =
+        distance(network.segment(route[i - 1]).shape.back(), segment.shape.front()) +
+        shape_length(segment.shape);
     const double junction_m = std::clamp(drawn_m - segment.length_m, 0.0, kWidestJunctionM);
     time_s += time_at_speed_s(junction_m, kModel.guess.usual_share * prior.free_flow_kmh[route[i]]);
   }

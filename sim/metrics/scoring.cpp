@@ -127,6 +127,7 @@ std::vector<Figure> Scorer::score(const Snapshot& step, std::span<const PriorMom
     }
     const SpeedDistribution best = predicted(prior_, step.field, s);
     sums.best.add(step.field.mean[s], best, truth);
+    sums.log_loss -= best.log_density(truth);
     sums.crps += best.crps(truth);
     if (!of_stations.mean.empty() && !std::isnan(of_stations.mean[s])) {
       sums.station_count += 1;

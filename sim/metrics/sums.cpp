@@ -10,7 +10,6 @@ void ErrorSums::add(double mean_kmh, const SpeedDistribution& predicted, double 
   count += weight;
   squared += weight * error * error;
   absolute += weight * error;
-  log_loss -= weight * predicted.log_density(actual_kmh);
   const double needed = predicted.band_level(actual_kmh);
   for (std::size_t level = 0; level < inside.size(); ++level) {
     inside[level] += needed <= kLevels[level] ? weight : 0;
@@ -18,8 +17,7 @@ void ErrorSums::add(double mean_kmh, const SpeedDistribution& predicted, double 
 }
 
 ErrorSums& ErrorSums::operator+=(const ErrorSums& other) {
-  for (const auto sum :
-       {&ErrorSums::count, &ErrorSums::squared, &ErrorSums::absolute, &ErrorSums::log_loss}) {
+  for (const auto sum : {&ErrorSums::count, &ErrorSums::squared, &ErrorSums::absolute}) {
     this->*sum += other.*sum;
   }
   for (std::size_t level = 0; level < inside.size(); ++level) inside[level] += other.inside[level];
@@ -47,8 +45,8 @@ ScoreSums& ScoreSums::operator+=(const ScoreSums& step) {
         &ScoreSums::prior_weights, &ScoreSums::true_jams, &ScoreSums::claimed_jams,
         &ScoreSums::found_jams, &ScoreSums::agent_count, &ScoreSums::worst_squared,
         &ScoreSums::spread_squared, &ScoreSums::weighted_squared, &ScoreSums::weights,
-        &ScoreSums::station_count, &ScoreSums::station_squared, &ScoreSums::crps, &ScoreSums::trace,
-        &ScoreSums::entropy, &ScoreSums::map_steps}) {
+        &ScoreSums::station_count, &ScoreSums::station_squared, &ScoreSums::log_loss,
+        &ScoreSums::crps, &ScoreSums::trace, &ScoreSums::entropy, &ScoreSums::map_steps}) {
     this->*sum += step.*sum;
   }
   return *this;

@@ -19,7 +19,6 @@ struct ErrorSums {
   double count = 0;
   double squared = 0;
   double absolute = 0;
-  double log_loss = 0;
   std::array<double, kLevels.size()> inside{};
 
   void add(double mean_kmh, const SpeedDistribution& predicted, double actual_kmh,
@@ -47,7 +46,8 @@ struct ScoreSums {
   ErrorSums best;
   /// Of the agents' own maps, which share each segment-step's count between them.
   ErrorSums own;
-  /// The best map's continuous ranked probability scores.
+  /// The best map's negative log densities, and its continuous ranked probability scores.
+  double log_loss = 0;
   double crps = 0;
   double prior_squared = 0;
   double prior_absolute = 0;

@@ -157,27 +157,27 @@ void encode_own_maps(CborWriter& out, const Simulation& simulation) {
     if (agent.alive && holders.size() < wanted) holders.push_back(agent.id);
   }
   out.key("own_maps").list(holders.size());
-  OwnMap last;
-  for (const AgentId id : holders) {
-    OwnMap own = simulation.own_map(id);
+  std::vector<double> heard_before_s;
+  for (std::size_t i = 0; i < holders.size(); ++i) {
+    std::vector<double> heard_s = simulation.last_heard_s(holders[i]);
     out.map();
-    out.key("agents").counts({&id, 1});
+    out.key("agents").counts({&holders[i], 1});
     // With a good radio, agents differ only in their newest visits.
-    if (id != holders.front() && own.field.mean == last.field.mean &&
-        own.field.sd == last.field.sd) {
+    if (i > 0 && simulation.share_a_belief(holders[i], holders[i - 1])) {
       std::vector<double> changes;
-      for (std::size_t s = 0; s < own.last_heard_s.size(); ++s) {
-        if (own.last_heard_s[s] != last.last_heard_s[s])
-          changes.insert(changes.end(), {1.0 * s, kTenths * own.last_heard_s[s]});
+      for (std::size_t s = 0; s < heard_s.size(); ++s) {
+        if (heard_s[s] != heard_before_s[s])
+          changes.insert(changes.end(), {1.0 * s, kTenths * heard_s[s]});
       }
       out.key("heard_otherwise").rounded(changes, 1);
     } else {
-      out.key("mean").rounded(own.field.mean, kTenths);
-      out.key("sd").rounded(own.field.sd, kTenths);
-      out.key("last_heard").rounded(own.last_heard_s, kTenths);
+      const Field field = simulation.belief(holders[i]);
+      out.key("mean").rounded(field.mean, kTenths);
+      out.key("sd").rounded(field.sd, kTenths);
+      out.key("last_heard").rounded(heard_s, kTenths);
     }
     out.end();
-    last = std::move(own);
+    heard_before_s = std::move(heard_s);
   }
 }
 

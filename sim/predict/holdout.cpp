@@ -45,9 +45,10 @@ class Holdout {
   /// A record is a noisy reading, so the band around it takes in its noise.
   void score(const Observation& record, const Field& field, double noise_kmh, const Prior& prior) {
     const SegmentIndex s = record.segment;
-    sums_.best.add(field.mean[s],
-                   prior.distribution(s, field.mean[s], std::hypot(field.sd[s], noise_kmh)),
-                   record.speed_kmh);
+    const SpeedDistribution predicted =
+        prior.distribution(s, field.mean[s], std::hypot(field.sd[s], noise_kmh));
+    sums_.best.add(field.mean[s], predicted, record.speed_kmh);
+    sums_.log_loss -= predicted.log_density(record.speed_kmh);
     sums_.prior_squared +=
         std::pow(record.speed_kmh - prior.profile->at(s, record.time_s).mean_kmh, 2);
   }

@@ -174,7 +174,7 @@ struct FleetGroup {
 
   bool follows_file() const { return !replay.empty() || !gtfs.empty(); }
   bool is_share_of_traffic() const { return share && !follows_file(); }
-  bool is_steered() const { return !share && !follows_file(); }
+  bool follows_policy() const { return !share && !follows_file(); }
   bool reads_truth() const { return speeds != ReplaySpeeds::recorded; }
 };
 
@@ -334,7 +334,7 @@ struct Scenario {
   CompareOptions compare;
 
   bool steers(const FleetGroup& group, std::string_view policy_name) const {
-    return group.is_steered() && (group.policy ? *group.policy : policy).name == policy_name;
+    return group.follows_policy() && (group.policy ? *group.policy : policy).name == policy_name;
   }
 };
 

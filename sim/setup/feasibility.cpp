@@ -62,7 +62,7 @@ double crossings_a_step(const Scenario& scenario, const Network& network) {
 double readings_a_step(const Scenario& scenario, const Network& network) {
   double readings = 0;
   for (const FleetGroup& group : scenario.fleet) {
-    const bool drives = group.motion == Motion::drive && group.is_steered();
+    const bool drives = group.motion == Motion::drive && group.follows_policy();
     const double each = drives ? crossings_a_step(scenario, network) : 1;
     if (each > limit::kCrossingsAStep) {
       throw scenario.time.origin.error(fmt::format(
@@ -130,7 +130,7 @@ FusionLoad load_of(const Scenario& scenario, const Network& network) {
                   .readings = certain_readings(scenario, network),
                   .perfect_radio = has_perfect_radio(scenario)};
   for (const FleetGroup& group : scenario.fleet) {
-    if (group.is_steered() && !group.budget) load.agents += static_cast<double>(group.agents);
+    if (group.follows_policy() && !group.budget) load.agents += static_cast<double>(group.agents);
   }
   return load;
 }

@@ -206,6 +206,9 @@ class Policy {
   virtual bool centralised() const { return false; }
   /// False leaves `Inbox::walks` empty, which saves a large fleet a copy for each agent.
   virtual bool reads_walks() const { return true; }
+  /// False if it goes its own way whatever the fleet knows, as a taxi does. A fleet of only such
+  /// agents sends no trails and no walks.
+  virtual bool is_steered() const { return true; }
 };
 
 }  // namespace roadsense

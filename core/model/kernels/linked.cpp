@@ -253,9 +253,15 @@ class Linked final : public Correlation {
                             : points[kAxes] == place[kAxes] ? alike
                                                             : alike - kKind;
       if (rows.size() == Count) {
-        const auto wide =
-            factor * __builtin_convertvector(values, typename Lanes<double, Count>::Type);
-        std::memcpy(out, &wide, sizeof wide);
+        // In halves, since a vector wider than a register would go by way of the stack.
+        typename Lanes<float, Count / 2>::Type halves[2];
+        std::memcpy(halves, &values, sizeof values);
+#pragma GCC unroll 2
+        for (std::size_t half = 0; half < 2; ++half) {
+          const auto wide = factor * __builtin_convertvector(
+                                         halves[half], typename Lanes<double, Count / 2>::Type);
+          std::memcpy(out + half * Count / 2, &wide, sizeof wide);
+        }
       } else {
         for (std::size_t i = 0; i < rows.size(); ++i) out[i] = factor * values[i];
       }

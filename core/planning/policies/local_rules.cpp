@@ -52,6 +52,7 @@ class Stationary final : public Policy {
   Walk plan(const AgentView& /*agent*/, const Inbox& /*inbox*/, Random& /*random*/) override {
     return {};
   }
+  bool is_steered() const override { return false; }
 };
 
 }  // namespace

@@ -17,6 +17,8 @@ class Taxi final : public Policy {
  public:
   Taxi(double cruise_s, Fares fares) : cruise_s_(cruise_s), fares_(std::move(fares)) {}
 
+  bool is_steered() const override { return false; }
+
   Walk plan(const AgentView& agent, const Inbox& /*inbox*/, Random& random) override {
     // About half of a fleet is hired at any time, the first moment too.
     if (!hired_at_s_)

@@ -9,18 +9,19 @@
 namespace roadsense::planning {
 namespace {
 
-/// One look far afield: the way to a district beyond `lookahead` links with far more utility than
-/// the walk `nearby`, if there is one.
-Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Walk& nearby,
-                    std::size_t lookahead) {
-  const auto utility = [&](SegmentIndex s) {
-    return unclaimed_share(agent, s) * chance_of_reading(agent, s) *
-           valuation.rough_utility(agent, s);
-  };
-  double best = 0;
-  for (const SegmentIndex s : nearby) best += utility(s);
-  best *= kPlanner.journey.least_factor / static_cast<double>(nearby.size());
+double far_utility(const AgentView& agent, const Valuation& valuation, SegmentIndex s) {
+  return unclaimed_share(agent, s) * chance_of_reading(agent, s) *
+         valuation.rough_utility(agent, s);
+}
 
+struct Journey {
+  Walk walk;
+  /// The utility of a segment at its end, less for the distance.
+  double promise = 0;
+};
+
+/// The way to the most promising district beyond `lookahead` links.
+Journey best_journey(const AgentView& agent, const Valuation& valuation, std::size_t lookahead) {
   const GraphSearch around =
       surroundings(agent, agent.segment(), kPlanner.journey.segments, kPlanner.journey.segments);
   const auto stops = around.labels();
@@ -28,10 +29,12 @@ Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Wa
   std::vector<double> district(stops.size());
   std::vector<double> cost(stops.size());
   std::size_t destination = 0;
+  double best = 0;
   for (std::size_t i = 1; i < stops.size(); ++i) {
     const GraphSearch::Label& stop = stops[i];
     const double before = district[stop.previous];
-    district[i] = before + (utility(stop.node) - before) / kPlanner.journey.district_links;
+    district[i] = before + (far_utility(agent, valuation, stop.node) - before) /
+                               kPlanner.journey.district_links;
     cost[i] = cost[stop.previous] + agent.cost(stop.node);
     const double promise = district[i] / (1 + stop.cost / kPlanner.journey.halving_links);
     if (stop.cost > lookahead && promise > best && cost[i] + agent.cost_home(stop.node) <= budget) {
@@ -40,7 +43,7 @@ Walk journey_beyond(const AgentView& agent, const Valuation& valuation, const Wa
     }
   }
   const Walk way = around.path_to(stops[destination].node);
-  return {way.begin() + 1, way.end()};
+  return {{way.begin() + 1, way.end()}, best};
 }
 
 }  // namespace
@@ -84,10 +87,24 @@ bool WalkPlanner::is_on_journey(const AgentView& agent) const {
          agent.last_visit(*destination_).time_s < set_out_s_;
 }
 
+Walk WalkPlanner::journey_instead_of(const AgentView& agent, const Walk& nearby) {
+  double needed = 0;
+  for (const SegmentIndex s : nearby) needed += far_utility(agent, *this, s);
+  needed *= kPlanner.journey.least_factor / static_cast<double>(nearby.size());
+  // The survey costs several searches, and what it finds changes slowly.
+  if (needed > kPlanner.journey.promise_margin * last_promise_ &&
+      skipped_surveys_++ < kPlanner.journey.most_skipped)
+    return {};
+  Journey journey = best_journey(agent, *this, beam_.length);
+  last_promise_ = journey.promise;
+  skipped_surveys_ = 0;
+  return journey.promise > needed ? std::move(journey.walk) : Walk();
+}
+
 WalkPlanner::Draft WalkPlanner::make_draft(const AgentView& agent, bool looks_far) {
   Draft draft{agent.time_s(), agent.segment(), beam_search(agent, *this, beam_)};
   if (looks_far && !draft.walk.empty()) {
-    Walk far = journey_beyond(agent, *this, draft.walk, beam_.length);
+    Walk far = journey_instead_of(agent, draft.walk);
     draft.is_journey = !far.empty();
     if (draft.is_journey) draft.walk = std::move(far);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -33,6 +34,8 @@ class WalkPlanner : public Policy, protected Valuation {
   };
 
   bool is_on_journey(const AgentView& agent) const;
+  /// The way to a district with far more utility than the walk `nearby`; empty if there is none.
+  Walk journey_instead_of(const AgentView& agent, const Walk& nearby);
   Draft make_draft(const AgentView& agent, bool looks_far);
   bool holds(const AgentView& agent, const Draft& draft) const;
 
@@ -40,6 +43,9 @@ class WalkPlanner : public Policy, protected Valuation {
   /// Where it is heading beyond its lookahead, and when it set out.
   std::optional<SegmentIndex> destination_;
   double set_out_s_ = 0;
+  /// The best that its last survey far afield found.
+  double last_promise_ = HUGE_VAL;
+  std::size_t skipped_surveys_ = 0;
   std::size_t drafts_ = 0;
   std::optional<Draft> draft_;
 };

@@ -11,7 +11,8 @@ namespace roadsense {
 std::vector<RosterEntry> roster_of(const Scenario& scenario) {
   std::vector<RosterEntry> roster;
   const auto add = [&](const FleetGroup& group, std::size_t count) {
-    roster.insert(roster.end(), count, {group.name, group.is_steered(), group.policy.has_value()});
+    roster.insert(roster.end(), count,
+                  {group.name, group.follows_policy(), group.policy.has_value()});
   };
   for (const FleetGroup& group : scenario.fleet) {
     if (!group.is_share_of_traffic()) add(group, group.agents);
@@ -25,7 +26,7 @@ std::vector<RosterEntry> roster_of(const Scenario& scenario) {
   for (const auto& join : joins) {
     add(*std::ranges::find_if(scenario.fleet,
                               [&](const FleetGroup& group) {
-                                return group.is_steered() &&
+                                return group.follows_policy() &&
                                        (join.second.empty() || group.name == join.second);
                               }),
         1);

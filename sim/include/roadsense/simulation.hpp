@@ -103,6 +103,10 @@ class Simulation {
   const Snapshot& snapshot() const;
   /// Its field is empty unless the agent is working.
   OwnMap own_map(AgentId agent) const;
+  /// For each segment, the time of the last visit that it has made or heard of.
+  std::vector<double> last_heard_s(AgentId agent) const;
+  /// Then their maps have the same speeds.
+  bool share_a_belief(AgentId a, AgentId b) const;
   /// The truth, for pictures.
   const TrafficSource& traffic() const;
   /// Those that have begun.

@@ -60,10 +60,11 @@ std::vector<SegmentIndex> route_through(const Network& network,
     });
     const std::vector<SegmentIndex> leg = search.path_to(stop);
     if (leg.empty()) {
-      throw InputError(fmt::format(
-          "no road leads from {} to {}{}", network.segment(route.back()).id,
-          network.segment(stop).id,
-          network.links().empty() ? ": a replay of release 1 or 2 holds no turns" : ""));
+      throw InputError(fmt::format("no road leads from {} to {}{}",
+                                   network.segment(route.back()).id, network.segment(stop).id,
+                                   network.links().empty()
+                                       ? ": this replay holds no turns, so run its scenario again"
+                                       : ""));
     }
     route.insert(route.end(), leg.begin() + 1, leg.end());
   }

@@ -59,7 +59,7 @@ class Trials {
     const FleetGroup& resolved = setup_.scenario.fleet[g];
     const CostOptions cost = group.cost.value_or(CostOptions{});
     const double most =
-        group.is_steered()
+        group.follows_policy()
             ? limit::kAgents
             : std::floor(static_cast<double>(resolved.agents) / group.share.value_or(1));
     const double size =
@@ -187,7 +187,7 @@ bool has_price(const FleetGroup& group) {
 }
 
 FleetGroup resized(FleetGroup group, const FleetGroup& resolved, std::size_t agents) {
-  if (!group.is_steered()) {
+  if (!group.follows_policy()) {
     group.share = std::min(group.share.value_or(1) * static_cast<double>(agents) /
                                static_cast<double>(resolved.agents),
                            1.0);

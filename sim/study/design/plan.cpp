@@ -143,7 +143,7 @@ void check_policy_is_used(const Plan& plan) {
   if (std::none_of(plan.factors.begin(), plan.factors.end(), is_policy)) return;
   for (const Combination& combination : plan.combinations) {
     for (const FleetGroup& group : combination.scenario.fleet) {
-      if (!group.policy && group.is_steered()) return;
+      if (!group.policy && group.follows_policy()) return;
     }
   }
   throw InputError(
@@ -250,7 +250,7 @@ void date_start(Scenario& scenario, SetupCache& setups, const Warn& warn) {
 void count_agents(Combination& combination, Scenario scenario, SetupCache& setups,
                   const Warn& warn) {
   const auto is_known = [](const FleetGroup& group) {
-    return group.is_steered() && group.agents > 0;
+    return group.follows_policy() && group.agents > 0;
   };
   const auto setup =
       std::ranges::all_of(scenario.fleet, is_known) ? nullptr : setups.prepare(scenario, warn);

@@ -10,7 +10,7 @@
 namespace roadsense {
 namespace {
 
-bool is_ceiling(const Target& target) { return target.metric.best == Metric::Best::lowest; }
+bool is_ceiling(const Target& target) { return target.metric.best != Metric::Best::highest; }
 
 /// The end of the interval that is least in the target's favour.
 double bound(const Study& study, std::size_t combination, std::string_view figure,
