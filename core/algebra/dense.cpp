@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <stdexcept>
+
+#include "core/algebra/exponential.hpp"
 
 namespace roadsense {
 namespace {
@@ -75,6 +78,21 @@ Vector quadratic_forms(const Matrix& lower, const Matrix& columns) {
     for (; first < size; first += 8) forms.segment<4>(j) += forms_of_rows<8>(lower, first, x);
   }
   return forms.head(count);
+}
+
+void decay(std::span<double> powers, double most) {
+  with_widest_vectors([&]<int Width>(VectorWidth<Width>) {
+    const auto decay_run = [&](double* first, std::size_t count) {
+      typename Lanes<double, Width>::Type x = {};
+      std::memcpy(&x, first, count * sizeof(double));
+      x = -(x > most ? most : x);
+      exponentiate<double, Width>(x);
+      std::memcpy(first, &x, count * sizeof(double));
+    };
+    std::size_t done = 0;
+    for (; done + Width <= powers.size(); done += Width) decay_run(&powers[done], Width);
+    if (done < powers.size()) decay_run(&powers[done], powers.size() - done);
+  });
 }
 
 void factorise(Matrix& matrix, Matrix* rows) {

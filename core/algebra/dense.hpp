@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <span>
 
 // Dense linear algebra. A call uses its own thread alone, and takes no lock.
 namespace roadsense {
@@ -22,6 +23,10 @@ void rank_update(Eigen::Ref<Matrix> sum, const MatrixView& rows, double weight);
 Matrix lower_times(const MatrixView& lower, const MatrixView& right);
 /// x^T lower x for each column x. `lower` must hold zeros above its diagonal.
 Vector quadratic_forms(const Matrix& lower, const Matrix& columns);
+
+/// Replaces each x, which must not be negative, by e^-min(x, most). Arithmetic on numbers near
+/// underflow is very slow, so `most` should be far below 700.
+void decay(std::span<double> powers, double most);
 
 /// Replaces a symmetric matrix, given by its lower triangle, by its Cholesky factor, and whitens
 /// `rows` by that. If the matrix is not positive definite, it returns false and changes nothing.

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <roadsense/error.hpp>
 
+#include "core/algebra/dense.hpp"
 #include "core/model/pivoted_cholesky.hpp"
 #include "core/road/bisection.hpp"
 #include "core/road/segment_numbers.hpp"
@@ -60,16 +61,15 @@ Points subset(const Points& points, const std::vector<Index>& rows) {
 }
 
 void set_correlation(MatrixXd& out, const PointRows& a, const PointRows& b, bool lower_only) {
-  // Correlations are held above e^-60, since arithmetic on numbers near underflow is very slow.
-  constexpr double kFarthestSquared = 120;
+  constexpr double kLargestPower = 60;
   out.resize(a.rows(), b.rows());
   for (Index j = 0; j < b.rows(); ++j) {
     const Index count = lower_only ? a.rows() - j : a.rows();
     auto column = out.col(j).tail(count).array();
-    column = (a.col(0).tail(count).array() - b(j, 0)).square();
+    column = 0.5 * (a.col(0).tail(count).array() - b(j, 0)).square();
     for (Index d = 1; d < a.cols(); ++d)
-      column += (a.col(d).tail(count).array() - b(j, d)).square();
-    column = (-0.5 * column.min(kFarthestSquared)).exp();
+      column += 0.5 * (a.col(d).tail(count).array() - b(j, d)).square();
+    decay({column.data(), static_cast<std::size_t>(count)}, kLargestPower);
   }
 }
 

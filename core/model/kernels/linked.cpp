@@ -5,14 +5,12 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <memory>
-#include <numbers>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
-#include "core/algebra/lanes.hpp"
+#include "core/algebra/exponential.hpp"
 #include "core/base/parallel.hpp"
 #include "core/model/kernels/correlation.hpp"
 #include "core/model/kernels/embedding.hpp"
@@ -133,27 +131,11 @@ struct LinkedRoads {
   std::size_t most_overlaps = 0;
 };
 
-/// Replaces each x, from -100 to 0, by 2^x.
-template <int Count>
-void raise_two_to(typename Lanes<float, Count>::Type& x) {
-  using Floats = typename Lanes<float, Count>::Type;
-  using Bits = typename Lanes<std::uint32_t, Count>::Type;
-  // Adding this rounds to a whole number, which then stands in the lowest bits.
-  constexpr float kRounder = 0x1.8p23F;
-  const Floats whole = x + kRounder;
-  const Floats rest = (x - (whole - kRounder)) * std::numbers::ln2_v<float>;
-  Floats series = rest * (1.0F / 720) + 1.0F / 120;
-#pragma GCC unroll 5
-  for (const float term : {1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) series = series * rest + term;
-  x = reinterpret_cast<Floats>(reinterpret_cast<Bits>(series) +
-                               (reinterpret_cast<Bits>(whole) << 23));
-}
-
 class Linked final : public Correlation {
  public:
   Linked(std::shared_ptr<const LinkedRoads> roads, double length_scale_m)
       : roads_(std::move(roads)),
-        rate_(static_cast<float>(-0.5 * std::numbers::log2e / (length_scale_m * length_scale_m))) {}
+        rate_(static_cast<float>(-0.5 / (length_scale_m * length_scale_m))) {}
 
   std::size_t size() const override { return roads_->places.size(); }
 
@@ -231,46 +213,49 @@ class Linked final : public Correlation {
     constexpr auto kNear = static_cast<float>(kModel.kernel.near_share());
     constexpr auto kKind = static_cast<float>(kModel.kernel.kind_share);
     // Beyond this the exponential is below the rounding of the shared terms.
-    constexpr float kLeastPower = -29;
+    constexpr float kLeastPower = -20;
     const auto* places = roads_->places.data();
     Floats points[kAxes + 1] = {};
     for (std::size_t i = 0; i < rows.size(); ++i) {
 #pragma GCC unroll 11
       for (std::size_t axis = 0; axis <= kAxes; ++axis) points[axis][i] = places[rows[i]][axis];
     }
-    for (const SegmentIndex column : columns) {
-      const auto& place = places[column];
-      Floats power = {};
+    // In short passes over a few columns. One long chain of operations would stall the processor.
+    constexpr std::size_t kColumns = 24;
+    Floats powers[kColumns];
+    Floats values[kColumns];
+    for (std::size_t first = 0; first < columns.size(); first += kColumns) {
+      const std::size_t count = std::min(kColumns, columns.size() - first);
+      for (std::size_t j = 0; j < count; ++j) {
+        const auto& place = places[columns[first + j]];
+        Floats power = {};
 #pragma GCC unroll 10
-      for (std::size_t axis = 0; axis < kAxes; ++axis)
-        power += (points[axis] - place[axis]) * (points[axis] - place[axis]);
-      power *= rate_;
-      power = power > kLeastPower ? power : kLeastPower;
-      Floats near = power;
-      raise_two_to<Count>(near);
-      const Floats alike = 1 - kNear * (1 - near);
-      const Floats values = Slopes ? -2 * std::numbers::ln2_v<float> * kNear * near * power
-                            : points[kAxes] == place[kAxes] ? alike
-                                                            : alike - kKind;
-      if (rows.size() == Count) {
-        // In halves, since a vector wider than a register would go by way of the stack.
-        typename Lanes<float, Count / 2>::Type halves[2];
-        std::memcpy(halves, &values, sizeof values);
-#pragma GCC unroll 2
-        for (std::size_t half = 0; half < 2; ++half) {
-          const auto wide = factor * __builtin_convertvector(
-                                         halves[half], typename Lanes<double, Count / 2>::Type);
-          std::memcpy(out + half * Count / 2, &wide, sizeof wide);
-        }
-      } else {
-        for (std::size_t i = 0; i < rows.size(); ++i) out[i] = factor * values[i];
+        for (std::size_t axis = 0; axis < kAxes; ++axis)
+          power += (points[axis] - place[axis]) * (points[axis] - place[axis]);
+        power *= rate_;
+        powers[j] = power > kLeastPower ? power : kLeastPower;
       }
-      out += stride;
+      for (std::size_t j = 0; j < count; ++j) {
+        Floats near = powers[j];
+        exponentiate<float, Count>(near);
+        values[j] = Slopes ? -2 * kNear * near * powers[j] : 1 - kNear * (1 - near);
+        if (!Slopes)
+          values[j] =
+              points[kAxes] == places[columns[first + j]][kAxes] ? values[j] : values[j] - kKind;
+      }
+      for (std::size_t j = 0; j < count; ++j, out += stride) {
+        const auto* value = reinterpret_cast<const float*>(&values[j]);
+        if (rows.size() == Count) {
+#pragma GCC unroll 16
+          for (int i = 0; i < Count; ++i) out[i] = factor * value[i];
+        } else {
+          for (std::size_t i = 0; i < rows.size(); ++i) out[i] = factor * value[i];
+        }
+      }
     }
   }
 
   std::shared_ptr<const LinkedRoads> roads_;
-  /// The power of 2 for each square metre.
   float rate_;
 };
 

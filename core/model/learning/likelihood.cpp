@@ -36,7 +36,7 @@ class Covariance {
   }
 
   MatrixXd between(Samples rows, Samples columns) const {
-    MatrixXd k = (-lags(rows, columns)).exp();
+    MatrixXd k = fadings(lags(rows, columns));
     for (Index j = 0; j < k.cols(); ++j) {
       for (Index i = 0; i < k.rows(); ++i) {
         const std::size_t a = rows[i].place;
@@ -54,7 +54,7 @@ class Covariance {
   /// Adds half the sum of `weights` times the derivatives of `between(rows, columns)`.
   void weigh(Samples rows, Samples columns, const MatrixXd& weights, Parameters& gradient) const {
     const Eigen::ArrayXXd lag = lags(rows, columns);
-    const Eigen::ArrayXXd faded = weights.array() * (-lag).exp();
+    const Eigen::ArrayXXd faded = weights.array() * fadings(lag);
     Parameters sum;
     for (Index j = 0; j < faded.cols(); ++j) {
       for (Index i = 0; i < faded.rows(); ++i) {
@@ -80,13 +80,18 @@ class Covariance {
   }
 
  private:
-  /// In temporal length scales, and capped to keep denormal numbers out.
+  static Eigen::ArrayXXd fadings(Eigen::ArrayXXd lags) {
+    decay({lags.data(), static_cast<std::size_t>(lags.size())}, 40);
+    return lags;
+  }
+
+  /// In temporal length scales.
   Eigen::ArrayXXd lags(Samples rows, Samples columns) const {
     Eigen::ArrayXd times(rows.size());
     for (Index i = 0; i < times.size(); ++i) times[i] = rows[i].time_s;
     Eigen::ArrayXXd lag(rows.size(), columns.size());
     for (Index j = 0; j < lag.cols(); ++j) {
-      lag.col(j) = ((times - columns[j].time_s).abs() * fading_).min(40.0);
+      lag.col(j) = (times - columns[j].time_s).abs() * fading_;
     }
     return lag;
   }

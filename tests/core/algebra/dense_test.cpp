@@ -42,3 +42,15 @@ TEST_CASE("dense algebra is right on each side of a tile's and a strip's edge") 
     CHECK_THROWS_WITH(cholesky(lower), doctest::Contains("not positive definite"));
   }
 }
+
+TEST_CASE("a decay is the exponential to rounding, whatever its place in the list") {
+  Vector powers = Vector::LinSpaced(1003, 0, 70);
+  Vector found = powers;
+  decay({found.data(), 1003}, 60);
+  for (Index i = 0; i < powers.size(); ++i) {
+    CHECK(std::abs(found[i] / std::exp(-std::min(powers[i], 60.0)) - 1) < 1e-15);
+    decay({&powers[i], 1}, 60);
+  }
+  CHECK(powers == found);
+  CHECK(found[0] == 1);
+}
