@@ -7,6 +7,7 @@
 #include "sim/io/table/segment_list.hpp"
 #include "sim/render/map/scene_info.hpp"
 #include "sim/scenario/load.hpp"
+#include "sim/setup/vehicle_setup.hpp"
 #include "sim/study/placement/plan_report.hpp"
 
 namespace roadsense {
@@ -27,6 +28,17 @@ std::vector<SegmentIndex> listed(const std::string& flag, const std::string& lis
                                  const RoadMap& map, const Warn& warn) {
   if (is_file(list)) return read_segment_list(list, map, warn);
   return segments_named(list, map.network, flag + " names no file, so it is read as ids");
+}
+
+/// Sites that are chosen by the layout alone do no better than random ones, so where the built-in
+/// traffic can give earlier days, they are the history unless the scenario says otherwise.
+Scenario with_simulated_history(Scenario scenario, const Network& network) {
+  const TrafficOptions& traffic = scenario.traffic;
+  if (scenario.model.history_origin.file.empty() && scenario.model.file.empty() &&
+      !traffic.recorded && traffic.sumo.empty() &&
+      traffic.model.value_or(usual_traffic_model(traffic, network)) == TrafficModel::vehicles)
+    scenario.model.history_from_traffic = true;
+  return scenario;
 }
 
 /// `scenario` with a parked agent on each site for its fleet, wired to each other.
@@ -100,9 +112,10 @@ std::unique_ptr<PlaceResult> place(const PlaceRequest& request, const Context& c
   folder.claim({"detectors.csv", "detectors.yaml", "error-by-count.csv", "error-by-count.svg",
                 "error-by-count.pdf", "map.png", "report.html", "scenario.yaml"});
 
-  result->setup = SetupCache().prepare(scenario, warn);
+  SetupCache setups;
+  const RoadMap& map = *setups.map(scenario.network, warn);
+  result->setup = setups.prepare(with_simulated_history(scenario, map.network), warn);
   const Setup& setup = *result->setup;
-  const RoadMap& map = *setup.map;
   wanted.existing = listed("--existing", request.existing, map, warn);
   if (!request.candidates.empty())
     wanted.candidates = listed("--candidates", request.candidates, map, warn);

@@ -213,6 +213,8 @@ struct ModelOptions {
   /// `history: true`: the traffic file's rows before `time.start`.
   bool history_from_traffic = false;
   std::optional<SpeedFile> history;
+  /// Its file is empty if the key is left out.
+  Origin history_origin;
   std::filesystem::path file;
   std::optional<KernelKind> kernel;
   /// For KernelKind::registered.

@@ -210,7 +210,9 @@ def test_match_place_and_fit_give_their_results_in_memory(town):
     assert len(roadsense.match(town, records).matched["speed"]) == len(records["speed"])
     assert b"model_version" in roadsense.fit(town, records).files["model.yaml"]
     with pytest.warns(roadsense.InputWarning, match="no history"):
-        plan = roadsense.place(town, count=2, candidates=["s1", "s2", "s3"])
+        plan = roadsense.place(
+            town, set={"model.history": False}, count=2, candidates=["s1", "s2", "s3"]
+        )
     assert set(plan.detectors["segment"]) < {"s1", "s2", "s3"}
     assert list(Path().iterdir()) == []
 

@@ -22,7 +22,8 @@ Binding history_file(SpeedFile& o) {
 
 Binding history(ModelOptions& o) {
   return either(is_single, flag(o.history_from_traffic).written_if(!o.history),
-                optional(o.history, history_file));
+                optional(o.history, history_file))
+      .then([&o](const Entry& entry) { o.history_origin = entry.value().origin; });
 }
 
 Binding support(ModelOptions& o) {

@@ -96,6 +96,14 @@ TEST_CASE("running a plan's detectors gives the error that its check found") {
   }
 }
 
+TEST_CASE("in simulated traffic a plan beats random sites, and expects the error that it gets") {
+  const Scratch out;
+  succeed({"place", "city", "--set", "network.generate.segments=300", "--out", out.path()});
+  CHECK(summary_figure(out.path(), "gain") > 2 * summary_figure(out.path(), "random_gain"));
+  CHECK(summary_figure(out.path(), "expected_rmse") ==
+        Approx(summary_figure(out.path(), "rmse")).epsilon(0.3));
+}
+
 TEST_CASE("a list of sites is read as people save it, and a bad one is refused with its cause") {
   const Ring ring;
   for (const char* text : {"a\nd\n", "d,a", "\xEF\xBB\xBFRank;Segment ID\r\n1;a\r\n\r\n2; d \r\n",
