@@ -88,7 +88,7 @@ struct ModelTuning {
     double fitted_street = 1.05;     ///< On a street's.
     double scale_power = 0.8;        ///< With history, also the scale to this power.
     double guessed_motorway = 0.85;  ///< On a motorway's variance, without history.
-    double guessed_street = 1.15;    ///< On a street's.
+    double guessed_street = 1.35;    ///< On a street's.
     double top_share = 1.3;          ///< The highest speed, over free flow or a higher mean.
     double skew_power = 0.4;         ///< A side's scale goes as its room, to this power.
   } bands;
