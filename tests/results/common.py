@@ -45,15 +45,15 @@ def compare(name, scenario, cases, seeds):
     )
     call(PROGRAM, "compare", file, "--seeds", seeds, "--out", WORK / name)
     runs = rows(WORK / name / "runs.csv")
+    return {case: means_of(runs, case) for case in cases}
 
-    def means_of(case):
-        def mean(figure):
-            values = [float(run[figure]) for run in runs if run["case"] == case and run[figure]]
-            return sum(values) / len(values) if values else float("nan")
 
-        return mean
+def means_of(runs, case):
+    def mean(figure):
+        values = [float(run[figure]) for run in runs if run["case"] == case and run[figure]]
+        return sum(values) / len(values) if values else float("nan")
 
-    return {case: means_of(case) for case in cases}
+    return mean
 
 
 def los_angeles(start="2012-03-06 06:00"):

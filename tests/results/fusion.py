@@ -1,6 +1,20 @@
 """Summaries against the exact GP and against relayed readings, and the D2FAS paper's study."""
 
-from common import aarhus, bologna, compare, los_angeles, main, row, table, town
+from common import (
+    PROGRAM,
+    WORK,
+    aarhus,
+    bologna,
+    call,
+    compare,
+    los_angeles,
+    main,
+    means_of,
+    row,
+    rows,
+    table,
+    town,
+)
 
 SUMMARIES = "d2fas-district"
 
@@ -78,6 +92,16 @@ def dense_fleet():
             row(model, name, f"{error:.2f}", f"{closed:.0%}", f"{bytes_of(mean):.0f}")
 
 
+def scaling():
+    call(PROGRAM, "compare", "scaling", "--seeds", 5, "--threads", 1, "--out", WORK / "scaling")
+    runs = rows(WORK / "scaling/runs.csv")
+    table("Case", "Error", "Bytes", "One car's milliseconds a step")
+    for case in dict.fromkeys(run["case"] for run in runs):
+        mean = means_of(runs, case)
+        step_ms = 1000 * mean("seconds.car") / mean("steps")
+        row(case, f"{mean('agent_rmse'):.2f}", f"{bytes_of(mean):.0f}", f"{step_ms:.2f}")
+
+
 def paper():
     table("Frozen field", "Fusion", "Final error", "Prior", "Seconds of fusion")
     study = {
@@ -109,4 +133,4 @@ def paper():
             )
 
 
-main(perfect_radio, weak_radio, dense_fleet, paper)
+main(perfect_radio, weak_radio, dense_fleet, scaling, paper)
