@@ -5,7 +5,8 @@ Release 2 is built from the repository's history, unless ROADSENSE_RELEASE_2 nam
 
 import json
 import os
-import resource
+import subprocess
+import sys
 import time
 
 from common import DATA, PROGRAM, ROOT, WORK, call, main, row, summary, table
@@ -29,7 +30,7 @@ def release_2():
 
 
 def timed(scenario, *changes, program=PROGRAM, threads=1):
-    """The processor time and the wall time of a run with all its files, and its summary."""
+    """What a run with all its files used, its wall time, and its summary."""
     WORK.mkdir(parents=True, exist_ok=True)
     if not isinstance(scenario, str):
         file = WORK / "timed.yaml"
@@ -38,8 +39,16 @@ def timed(scenario, *changes, program=PROGRAM, threads=1):
     out = WORK / ("timed" if program == PROGRAM else "timed-before")
     options = [word for change in changes for word in ("--set", change)]
     began = time.monotonic()
-    seconds = call(program, "run", scenario, *options, "--threads", threads, "--out", out)
-    return seconds, time.monotonic() - began, summary(out)
+    words = [program, "run", scenario, *options, "--threads", str(threads), "--out", out]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{program} failed")
+    return usage, time.monotonic() - began, summary(out)
+
+
+def processor_s(usage):
+    return usage.ru_utime + usage.ru_stime
 
 
 def against_release():
@@ -58,21 +67,20 @@ def against_release():
         },
     }
     for name, scenario in scenarios.items():
-        before_s, _, before = timed(scenario, program=release_2())
+        earlier, _, before = timed(scenario, program=release_2())
         for usual in ("plain", "tuned"):
-            now_s, _, now = timed(scenario, "traffic.model=field", f"model.usual={usual}")
+            usage, _, now = timed(scenario, "traffic.model=field", f"model.usual={usual}")
             row(
                 name,
                 usual,
-                f"{before_s / now_s:.1f}",
+                f"{processor_s(earlier) / processor_s(usage):.1f}",
                 f"{now['agent_rmse'] / before['agent_rmse']:.2f}",
             )
 
 
 def against_real_time(name, scenario, simulated_s, threads):
-    _, wall_s, found = timed(scenario, threads=threads)
-    # The largest of all runs so far, so the cases come in rising order.
-    peak_gb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024e-9
+    usage, wall_s, found = timed(scenario, threads=threads)
+    peak_gb = usage.ru_maxrss * 1024e-9
     steps_s = found["seconds"]["total"] - found["seconds"]["setup"]
     row(name, threads, *(f"{simulated_s / s:.1f}" for s in (wall_s, steps_s)), f"{peak_gb:.2f}")
 
@@ -110,7 +118,7 @@ def growth():
 
 def million():
     real_time_table()
-    against_real_time("A million segments", large_city(1_000_000, 5), 300, 2)
+    against_real_time("A million segments", large_city(1_000_000, 15), 900, 2)
 
 
 main(against_release, cities, growth, million)

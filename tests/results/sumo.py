@@ -6,7 +6,7 @@ import shutil
 from common import DATA, PROGRAM, WORK, call, main, row, rows, table
 from traffic import TOWNS, random_trips
 
-SEEDS = 5
+SEEDS = 20
 POLICIES = ("greedy-variance", "stalest", "patrol", "random")
 # Each has about 16 sensors on the road at a time.
 MIXES = {
