@@ -81,7 +81,11 @@ double step_seconds(const Setup& setup, const char* method, std::span<const Step
 }
 
 void frozen_step() {
-  const auto setup = prepare("city", {{"traffic.freeze", "true"}, {"model.memory", "forever"}});
+  // Hopping cars make one reading a step each, and the refit grows as the cube of the readings.
+  const auto setup = prepare("city", {{"traffic.model", "field"},
+                                      {"fleet.motion", "hop"},
+                                      {"traffic.freeze", "true"},
+                                      {"model.memory", "forever"}});
   const std::vector<Step> steps = gather_readings(setup);
   const double refit = refit_seconds(*setup->prior, std::span(steps).first(kSteps));
   report("Frozen step: exact refit over d2fas", refit / step_seconds(*setup, "d2fas", steps),

@@ -56,7 +56,8 @@ Cost cost_of_predict(const Setup& city, std::size_t records, std::size_t vehicle
 }
 
 void million_records() {
-  const auto city = prepare("city", {{"network.generate.segments", "10000"}});
+  const auto city =
+      prepare("city", {{"network.generate.segments", "10000"}, {"traffic.model", "field"}});
   for (const std::size_t vehicles : {10'000, 1}) {
     const Cost tenth = cost_of_predict(*city, 100'000, vehicles);
     const Cost whole = cost_of_predict(*city, 1'000'000, vehicles);

@@ -1,6 +1,7 @@
 // SUMO beside the fleet: what the coupling costs, and the truth against SUMO's own edgeData.
 #include <sys/resource.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "core/base/quantile.hpp"
@@ -72,13 +73,17 @@ void sumo_coupling() {
                                           {{"time.start", "0s"}}, Registry());
   const auto setup = SetupCache().prepare(scenario, [](const std::string&) {});
   const SumoPlan& plan = *setup->sumo_plan;
-  double alone_s = 0;
-  double no_fleet_s = 0;
-  double fleet_s = 0;
-  for (int round = 0; round < 2; ++round) {
-    alone_s += cpu_seconds_with_children([&] { sumo_alone(plan, {}); });
-    no_fleet_s += cpu_seconds_with_children([&] { sumo_with_cars(plan, 0); });
-    fleet_s += cpu_seconds_with_children([&] { sumo_with_cars(plan, 8); });
+  double alone_s = HUGE_VAL;
+  double no_fleet_s = HUGE_VAL;
+  double fleet_s = HUGE_VAL;
+  const auto keep_least = [](double& least_s, const std::function<void()>& work) {
+    least_s = std::min(least_s, cpu_seconds_with_children(work));
+  };
+  // In turns, so that a busy spell of the machine strikes all three.
+  for (int round = 0; round < 4; ++round) {
+    keep_least(alone_s, [&] { sumo_alone(plan, {}); });
+    keep_least(no_fleet_s, [&] { sumo_with_cars(plan, 0); });
+    keep_least(fleet_s, [&] { sumo_with_cars(plan, 8); });
   }
   report("Bologna: coupled SUMO's time over its own, with no fleet", no_fleet_s / alone_s,
          Bound::at_most, 1.25);

@@ -38,9 +38,14 @@ double two_thread_gain(const std::vector<std::string>& command) {
 void campo_grande_setup() {
   const auto file = test::real_data("networks/osm/campo-grande.osm.gz");
   if (!file) return;
-  const Measured run = measure("city", {{"network.file", *file}, {"time.duration", "5min"}});
-  report("Campo Grande: set-up, in GFLOP of multiplying", run.setup_s * multiply_rate(),
-         Bound::at_most, 250);
+  const auto gigaflop = [&](const char* traffic) {
+    return multiply_rate() *
+           measure("city",
+                   {{"network.file", *file}, {"time.duration", "5min"}, {"traffic.model", traffic}})
+               .setup_s;
+  };
+  report("Campo Grande: set-up, in GFLOP of multiplying", gigaflop("field"), Bound::at_most, 250);
+  report("Campo Grande: the same with demand made up for vehicles", gigaflop("vehicles"));
 }
 
 void two_threads() {
@@ -50,10 +55,13 @@ void two_threads() {
          Bound::at_least, 1.6);
   const auto file = test::real_data("networks/osm/campo-grande.osm.gz");
   if (!file) return;
-  report("2 threads over 1: a run on Campo Grande with 100 agents",
-         two_thread_gain({"run", "city", "--set", "network.file=" + file->string(), "--set",
-                          "fleet.agents=100"}),
-         Bound::at_least, 1.6);
+  for (const std::string traffic : {"field", "vehicles"}) {
+    report("2 threads over 1: Campo Grande with 100 agents, " + traffic,
+           two_thread_gain({"run", "city", "--set", "network.file=" + file->string(), "--set",
+                            "fleet.agents=100", "--set", "time.duration=1h", "--set",
+                            "traffic.model=" + traffic}),
+           Bound::at_least, 1.7);
+  }
 }
 
 const bool registered = add_case("long_run", long_run) &&
