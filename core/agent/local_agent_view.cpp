@@ -30,6 +30,10 @@ PriorMoments LocalAgentView::moments(SegmentIndex s) const {
 
 double LocalAgentView::prior_mean(SegmentIndex s) const { return moments(s).mean_kmh; }
 
+bool LocalAgentView::learns_usual_speeds() const {
+  return learned_ != nullptr && common_.prior.learning && common_.prior.learning->usual_speeds;
+}
+
 double LocalAgentView::unrest(SegmentIndex s) const {
   return variance_inflation(moments(s), mean(s));
 }

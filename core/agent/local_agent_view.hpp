@@ -119,6 +119,7 @@ class LocalAgentView final : public AgentView {
   double reading_chance(SegmentIndex s) const override {
     return common_.reading_chance.empty() ? 1 : common_.reading_chance[s];
   }
+  bool learns_usual_speeds() const override;
 
   double weight(SegmentIndex s) const override {
     return common_.weights.empty() ? 1 : common_.weights[s];

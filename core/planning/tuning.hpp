@@ -17,6 +17,7 @@ struct PlannerTuning {
     /// A second look has half its utility after this many steps. Where nothing is forgotten, this
     /// alone keeps an agent from circling.
     double rest_steps = 10;
+    double unvisited_share = 0.5;     ///< Of the prior variance, added until a first visit.
     double spell_steps = 8;           ///< How long a gap in a road's readings lasts.
     double least_uncertainty = 0.01;  ///< For `hotspot`: jams outdo a Gaussian's tail.
     double unseen_steps = 100;        ///< For `stalest`: the age of an unseen road at the start.

@@ -82,8 +82,10 @@ double step_seconds(const Setup& setup, const char* method, std::span<const Step
 
 void frozen_step() {
   // Hopping cars make one reading a step each, and the refit grows as the cube of the readings.
+  // The default fusion would leave the prior with no support set.
   const auto setup = prepare("city", {{"traffic.model", "field"},
                                       {"fleet.motion", "hop"},
+                                      {"fusion", "d2fas-plus"},
                                       {"traffic.freeze", "true"},
                                       {"model.memory", "forever"}});
   const std::vector<Step> steps = gather_readings(setup);

@@ -129,6 +129,8 @@ class AgentView {
   virtual std::span<const Neighbour> correlated(SegmentIndex /*s*/) const { return {}; }
   /// How often a visit at these hours has returned a reading, by history; 1 without.
   virtual double reading_chance(SegmentIndex /*s*/) const { return 1; }
+  /// True where `prior_mean` is a guess that the agent improves as it drives.
+  virtual bool learns_usual_speeds() const { return false; }
 
   /// How much an error on `s` counts in the task.
   virtual double weight(SegmentIndex /*s*/) const { return 1; }

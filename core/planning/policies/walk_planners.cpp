@@ -13,6 +13,15 @@
 namespace roadsense::planning {
 namespace {
 
+/// A first visit also shows a road's usual speed, whose uncertainty is not in the variance. Without
+/// this, the side streets would never be read, and their usual speeds would stay a guess.
+double variance_to_learn(const AgentView& agent, SegmentIndex s) {
+  const double variance = variance_left(agent, s);
+  return variance > 0 && agent.learns_usual_speeds() && std::isinf(agent.last_visit(s).time_s)
+             ? variance + kPlanner.utility.unvisited_share * agent.prior_variance(s)
+             : variance;
+}
+
 /// Goes where a reading removes the most of its own segment's variance.
 class GreedyVariance final : public WalkPlanner {
  public:
@@ -20,7 +29,7 @@ class GreedyVariance final : public WalkPlanner {
 
  private:
   double utility(const AgentView& agent, SegmentIndex s) override {
-    const double variance = variance_left(agent, s);
+    const double variance = variance_to_learn(agent, s);
     if (variance == 0) return 0;
     const double removed = variance * variance / (variance + agent.noise_variance(s));
     return planning_weight(agent, s) * agent.unrest(s) * removed /
@@ -53,7 +62,7 @@ class VarianceReduction final : public WalkPlanner {
  private:
   double utility(const AgentView& agent, SegmentIndex s) override {
     // What the others have taken of a segment's variance, they have taken of its covariances.
-    const double left = std::sqrt(agent.unrest(s)) * variance_left(agent, s);
+    const double left = std::sqrt(agent.unrest(s)) * variance_to_learn(agent, s);
     const double share = left > 0 ? left / agent.variance(s) : 0;
     return share * share * squares_[s] / (left + agent.noise_variance(s));
   }

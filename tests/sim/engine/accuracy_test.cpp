@@ -80,6 +80,15 @@ TEST_CASE("on Los Angeles with no radio and every default, d2fas-plus equals loc
   CHECK(std::abs(deaf - alone) < 1e-9);
 }
 
+TEST_CASE("in three hours the default policy reads the side streets too") {
+  const Registry registry;
+  const Scenario town = load_scenario(
+      "city", {{"network.generate", "{kind: city, segments: 600, seed: 7}"}}, registry);
+  Simulation simulation(SetupCache().prepare(town, [](const std::string&) {}), registry);
+  while (simulation.step()) continue;
+  CHECK(simulation.summary().at("unmeasured_segments") < 30);
+}
+
 TEST_CASE("the built-in city's field is mapped as the manual says") {
   const Accuracy found =
       with_defaults("city", {{"traffic.model", "field"}, {"model.usual", "plain"}});
