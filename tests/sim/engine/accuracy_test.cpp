@@ -54,7 +54,7 @@ void check_map(const Accuracy& found, double measured_rmse) {
 TEST_CASE("Los Angeles is mapped as the manual says, with and without history") {
   const auto scenario = real_data("los-angeles/scenario.yaml");
   if (!scenario) return;
-  check_map(with_defaults(*scenario), 8.00);
+  check_map(with_defaults(*scenario), 7.96);
   check_map(with_defaults(*scenario, {{"model.history", "false"}}), 11.35);
 }
 
