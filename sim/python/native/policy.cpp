@@ -187,6 +187,9 @@ void bind_agent(nb::module_& module) {
           "drives", [](const View& v) { return v.get().drives(); },
           "Whether it moves at the traffic's speed, and not a segment a step.")
       .def_prop_ro(
+          "learns_usual_speeds", [](const View& v) { return v.get().learns_usual_speeds(); },
+          "Whether `prior_mean` is a guess that it improves as it drives.")
+      .def_prop_ro(
           "memory_s", [](const View& v) { return v.get().memory_s(); },
           "How long a deviation from the usual speed lasts.")
       .def_prop_ro(
