@@ -68,13 +68,13 @@ function(roadsense_layer name)
   target_link_libraries(roadsense_${layer_IN} PRIVATE ${layer_LINKS})
 endfunction()
 
-# For a large layer: each of its folders compiles as a unit of its own.
-function(roadsense_unit_for_each_folder name)
-  set_target_properties(roadsense_layer_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
-  file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${name}/*)
+# For a large target: each folder within `parent` compiles as a unit of its own.
+function(roadsense_unit_for_each_folder target parent)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${parent} ${parent}/*)
   foreach(folder IN LISTS folders)
-    roadsense_sources(sources ${name}/${folder})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    roadsense_sources(sources ${parent}/${folder})
+    set_property(SOURCE ${sources} PROPERTY UNITY_GROUP ${folder})
   endforeach()
 endfunction()
 

@@ -35,7 +35,7 @@ roadsense_layer(io IN headless USES road
   LINKS ${common} BZip2::BZip2 date::date-tz EXPAT::EXPAT PkgConfig::libzip PkgConfig::proj
   ZLIB::ZLIB ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(roadsense_layer_io SYSTEM PRIVATE ${OSMIUM_INCLUDE_DIR})
-roadsense_unit_for_each_folder(io)
+roadsense_unit_for_each_folder(roadsense_layer_io io)
 # The target gained its namespace in yaml-cpp 0.8.
 roadsense_layer(scenario COLD IN headless USES io fusion
   LINKS ${common} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
