@@ -21,7 +21,7 @@ const DistrictSummary* SummaryTable::find(std::size_t district) const {
   if (district < rows_.size() && rows_[district].district == district)
     return rows_[district].summary.get();
   if (rows_.empty()) return nullptr;
-  // A binary search with no branch, which in a large city is twice as fast as the library's.
+  // A binary search with no branch, since none could be foreseen.
   const Row* row = rows_.data();
   for (std::size_t count = rows_.size(); count > 1; count -= count / 2)
     row += row[count / 2].district <= district ? count / 2 : 0;
